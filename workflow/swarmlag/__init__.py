@@ -1,0 +1,1 @@
+"""How much radio delay a UAV formation tolerates, and with which controller."""

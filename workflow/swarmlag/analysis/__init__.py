@@ -1,0 +1,1 @@
+"""From tables of runs to stability, boundaries, fits, claims and budgets."""

@@ -1,0 +1,1 @@
+"""Readers of users' files, and our own tables and policies."""

@@ -1,0 +1,184 @@
+"""The columns of every result table. docs/results.md says what each means."""
+
+from typing import Any
+
+from pandera.pandas import Check, Column, DataFrameSchema
+
+
+def _number(*checks: Check, blank: bool = False) -> Column:
+    return Column(float, list(checks), nullable=blank)
+
+
+def _text(*choices: str) -> Column:
+    return Column(str, [Check.isin(choices)] if choices else [])
+
+
+def _table(key: dict[str, Column], **columns: Any) -> DataFrameSchema:
+    return DataFrameSchema(key | columns, unique=list(key), coerce=True, strict=True)
+
+
+_SIZE, _SHARE = Check.ge(0), Check.in_range(0, 1)
+_COUNT = Column(int, _SIZE)
+_UAV = Column(int, Check.ge(-1))  # 0 is the leader, -1 is nobody
+_CONTROLLER = {"controller": _text()}
+_FORMATION = {"n_uavs": Column(int, Check.ge(2)), "d_sep": _number(Check.gt(0))}
+_CELL = _FORMATION | {"delay": _number(_SIZE)}
+_KNOWS = _text()  # what the controller was allowed to know
+_FAILURES = ("none", "formation", "collision", "both", "non_finite")
+
+
+def _estimate(name: str) -> dict[str, Column]:
+    """A value with its 95% interval; blank where the data cannot give one."""
+    return {name + end: _number(blank=True) for end in ("", "_low", "_high")}
+
+
+# One row per run: what was measured. Errors and distances are blank for a non-finite run.
+FLIGHTS = _table(
+    _CONTROLLER | _CELL | {"seed": _COUNT, "run": _COUNT},  # seed is 0 where nothing is learned
+    e_form_mean=_number(_SIZE, blank=True),
+    e_form_max=_number(_SIZE, blank=True),
+    e_form_max_time=_number(_SIZE),
+    e_form_max_uav=_UAV,  # the follower furthest from its slot at that time
+    e_off_mean=_number(_SIZE, blank=True),
+    d_min=_number(_SIZE, blank=True),
+    d_min_time=_number(_SIZE),
+    d_min_uav_a=_UAV,
+    d_min_uav_b=_UAV,
+    age_mean=_number(_SIZE),  # of the leader's message that a follower holds, s
+    age_max=_number(_SIZE),
+)
+RUNS = FLIGHTS.add_columns({"stable": Column(bool), "failure": _text(*_FAILURES), "knows": _KNOWS})
+
+STABILITY = _table(
+    _CONTROLLER | _CELL,
+    runs=_COUNT,
+    rho=_number(_SHARE),
+    rho_low=_number(_SHARE),
+    rho_high=_number(_SHARE),
+    stable=Column(bool),
+    knows=_KNOWS,
+)
+
+TABLE4 = _table(
+    _CONTROLLER | _CELL,
+    paper=_text("stable", "unstable", "mostly_unstable", "not_in_paper"),
+    measured=_text("stable", "unstable"),
+    agrees=_text("yes", "no", "not_in_paper"),
+    share_agreeing=_number(_SHARE, blank=True),  # of this controller's cells
+    knows=_KNOWS,
+)
+
+LOWER_BOUND = _table(
+    _FORMATION,
+    e_form_mean=_number(_SIZE),  # no controller can do better
+    e_form_max=_number(_SIZE),  # the peak of that same optimum; not a bound itself
+)
+
+# One row per controller, over the whole grid.
+SUMMARY = _table(
+    _CONTROLLER,
+    **_estimate("e_form_mean"),
+    lower_bound=_number(_SIZE),
+    stable_cells=_COUNT,
+    cells=_COUNT,
+    collisions=_COUNT,  # runs with one
+    runs=_COUNT,
+    age_mean=_number(_SIZE),
+    knows=_KNOWS,
+)
+
+BOUNDARY = _table(
+    _CONTROLLER | _FORMATION,
+    tau_max=_number(_SIZE, blank=True),  # the largest delay with no unstable one below it
+    status=_text("measured", "above_range", "fails_without_delay"),
+    unstable_at=_number(_SIZE, blank=True),  # the smallest delay found unstable
+    knows=_KNOWS,
+)
+
+FIT = _table(
+    _CONTROLLER | {"method": _text("grid", "refined")},
+    **_estimate("k0"),
+    **_estimate("alpha"),
+    **_estimate("beta"),
+    **_estimate("epsilon"),
+    epsilon_loo=_number(_SIZE, blank=True),  # Eq. 37 with each formation held out in turn
+    epsilon_loo_constant=_number(_SIZE, blank=True),  # the same for tau_max = c
+    epsilon_loo_spacing=_number(_SIZE, blank=True),  # the same for tau_max = c * d_sep / speed
+    epsilon_spacing_rule=_number(_SIZE, blank=True),  # tau_max = d_sep / speed, nothing fitted
+    formations=_COUNT,
+    measured=_COUNT,  # formations whose boundary lies inside the range
+    status=_text("fitted", "undetermined"),
+    note=_text(),
+    knows=_KNOWS,
+)
+
+CLAIMS = _table(
+    {"claim": _text()},
+    paper=_text(),
+    measured=_number(blank=True),
+    low=_number(blank=True),
+    high=_number(blank=True),
+    unit=_text(),
+    verdict=_text("holds", "fails", "inconclusive", "not_tested"),
+    note=_text(),
+)
+
+BUDGET = _table(
+    _CONTROLLER | _FORMATION,
+    delay_budget=_number(_SIZE, blank=True),  # on a trace: extra delay on top of the log
+    # link_fails: a perfect link passes, but this one fails before any delay is added.
+    # fails_without_delay: even a perfect link fails.
+    status=_text("measured", "above_range", "link_fails", "fails_without_delay"),
+    passes_as_is=_text("yes", "no"),  # the link with no delay added
+    runs=_COUNT,  # at each confirmed delay
+    pass_rate_low=_number(_SHARE, blank=True),  # one-sided 95% bound at delay_budget
+    age_mean=_number(_SIZE, blank=True),  # at delay_budget
+    age_max=_number(_SIZE, blank=True),
+    fails_at=_number(_SIZE, blank=True),  # the delay of the failing run described below
+    failure=_text("none", "formation", "collision", "non_finite"),
+    failure_uav_a=_UAV,  # for a formation failure: the leader, and the follower furthest off
+    failure_uav_b=_UAV,
+    failure_time=_number(_SIZE, blank=True),
+    failure_x=_number(blank=True),
+    failure_y=_number(blank=True),
+    failure_z=_number(blank=True),
+    passing_speed=_number(_SIZE, blank=True),  # nearest that passes on a perfect link
+    passing_d_sep=_number(_SIZE, blank=True),
+    knows=_KNOWS,
+)
+
+# Positions over time for figures and the replay; thinned to a few thousand times at most.
+TRAJECTORIES = _table(
+    _CONTROLLER | _CELL | {"time": _number(_SIZE), "uav": _UAV},
+    **{name: _number(blank=True) for name in ("x", "y", "z", "slot_x", "slot_y", "slot_z")},
+)
+
+# Eq. 32, 33 and the closest pair over time. The controllers "lower_bound" (the offline optimum)
+# and "perfect" (everyone on their slot) are references.
+SERIES = _table(
+    _CONTROLLER | _CELL | {"seed": _COUNT, "run": _COUNT, "time": _number(_SIZE)},
+    **{name: _number(_SIZE, blank=True) for name in ("e_form", "e_off", "d_min")},
+)
+
+# il_preview at each preview length, and follow once at preview 0, on the same runs.
+PREVIEW = _table(
+    _CONTROLLER | {"preview": _number(_SIZE)},
+    **_estimate("e_form_mean"),
+    collisions=_COUNT,
+    runs=_COUNT,
+    knows=_KNOWS,
+)
+
+# One row per changed reading and controller; the reading "default" changes nothing.
+SENSITIVITY = _table(
+    {"reading": _text()} | _CONTROLLER,
+    change=_text(),  # in words
+    **_estimate("e_form_mean"),
+    **_estimate("robust_reduction"),  # by il_robust against this controller, %
+    stable_cells=_COUNT,
+    cells=_COUNT,
+    table4_agreement=_number(_SHARE, blank=True),
+    knows=_KNOWS,
+)
+
+LOSSES = _table({"epoch": _COUNT}, training=_number(blank=True), validation=_number(blank=True))

@@ -1,0 +1,1 @@
+"""What is flown: mission, formation, link and vehicle."""

@@ -165,6 +165,7 @@ class Safety(Section):
 class Demonstrations(Section):
     push: NonNegative = _set(3, "Standard deviation of the push on the expert's target, m.")
     push_time: Positive = _set(10, "Its time constant, s.")
+    delayed: bool = _set(False, "Whether the expert itself flies on delayed messages.")
     label: Literal["acceleration", "velocity"] = _set(
         "acceleration", "What a policy imitates: u (Eq. 26) or the velocity (Eq. 15)."
     )

@@ -14,13 +14,15 @@ class Kind:
     """What the workflow knows of a controller without importing it."""
 
     label: str
-    module: str  # has build(study, briefing, network) -> Controller
+    module: str  # has build(study, briefing, policy) -> Controller
     settings: tuple[str, ...] = ()  # read by that module
     policy: str | None = None  # the trained variant that it flies
     delayed: bool = True  # False: flown on a perfect link, at delay 0 only
     papers: bool = False  # one of the paper's, which may know the heading at once
     hears_peers: bool = True  # False: only the leader
+    hears_velocity: bool = True
     preview: bool = False  # the leader's messages announce its route
+    users: bool = False  # a user's class: `build` gets its name in place of a policy
 
 
 def _imitation(label: str, policy: str, delayed: bool = True) -> Kind:
@@ -28,10 +30,15 @@ def _imitation(label: str, policy: str, delayed: bool = True) -> Kind:
     return Kind(label, module, policy=policy, delayed=delayed, papers=True, hears_peers=False)
 
 
-_ARDPF = "swarmlag.control.ardpf"
+def _expert(label: str, delayed: bool = True) -> Kind:
+    module = "swarmlag.control.ardpf"
+    return Kind(label, module, ("ardpf",), delayed=delayed, papers=True, hears_velocity=False)
+
+
+SAFETY_MODULE = "swarmlag.control.safety"
 CONTROLLERS = {
-    "ardpf": Kind("ARD-PF, no delay", _ARDPF, ("ardpf",), delayed=False, papers=True),
-    "ardpf_delay": Kind("ARD-PF", _ARDPF, ("ardpf",), papers=True),
+    "ardpf": _expert("ARD-PF, no delay", delayed=False),
+    "ardpf_delay": _expert("ARD-PF"),
     "il": _imitation("IL, no delay", "nominal", delayed=False),
     "il_delay": _imitation("IL, non-robust", "nominal"),
     "il_robust": _imitation("IL, delay-robust", "robust"),
@@ -51,7 +58,8 @@ PAPERS_FIVE = ("ardpf", "ardpf_delay", "il", "il_delay", "il_robust")
 
 def kind_of(name: str) -> Kind:
     """Any name that is not ours is a user's class."""
-    return CONTROLLERS.get(name) or Kind(name, "swarmlag.control.custom", (f"custom.{name}",))
+    users = Kind(name, "swarmlag.control.custom", (f"custom.{name}",), users=True)
+    return CONTROLLERS.get(name, users)
 
 
 KNOWS_SETTINGS = ("link.heading", "link.preview", "safety.controllers")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 class Model:
     """What the workflow knows of a link model without importing it."""
 
-    module: str  # has build(scenario, batch, links) -> Link
+    module: str  # has build(links: Links) -> Link
     delay_means: str  # what the swept `delay` is
     settings: tuple[str, ...] = ()  # the keys under `link` that it reads
     floors: bool = False  # delays are rounded down to steps (Eq. 8)

@@ -1,0 +1,104 @@
+"""The observation of Eq. 19–20, for datasets and in flight alike."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from swarmlag.kernel import F32, I32, f32, i32, inline, kernel, u32, zeros
+from swarmlag.sim.protocol import Briefing
+from swarmlag.world.geometry import rotate
+from swarmlag.world.inbox import COMMAND, COS, SIN, VEL, Inbox, Own
+from swarmlag.world.steps import steps_within
+
+_OUTAGE_SECONDS = 5.0  # past the link's longest delay, an own position gets no older than this
+
+
+@inline
+def _displacement(
+    step: int, back: int, dt: float, past: F32, ages: I32, leader: F32, entry: F32
+) -> None:
+    """Eq. 19, 23: the leader as its message has it, less the follower `ages` steps ago."""
+    slots, lanes = i32(len(past)), entry.shape[1]
+    now = i32((step - back) % slots)
+    for lane in range(lanes):
+        slot = i32(now - ages[lane])
+        slot = u32(i32(slot + slots) if slot < 0 else slot)
+        x, y, z = past[slot, 0, lane], past[slot, 1, lane], past[slot, 2, lane]
+        entry[0, lane], entry[1, lane], entry[2, lane] = x, y, z
+    for axis in range(3):
+        for lane in range(lanes):
+            earlier = leader[axis, lane] - f32(back * dt) * leader[VEL + axis, lane]
+            entry[axis, lane] = earlier - entry[axis, lane]
+
+
+@inline
+def _turned(source: F32, yaw: F32, turn: bool, target: F32) -> None:
+    for lane in range(target.shape[1]):
+        cos, sin = (yaw[COS, lane], -yaw[SIN, lane]) if turn else (f32(1), f32(0))
+        target[0, lane], target[1, lane] = rotate(source[0, lane], source[1, lane], cos, sin)
+    for lane in range(target.shape[1]):
+        target[2, lane] = source[2, lane]
+
+
+@kernel
+def _observe(
+    step: int,
+    own: F32,
+    states: F32,
+    ages: F32,
+    yaw: F32,
+    past: F32,
+    reach: I32,
+    entries: F32,
+    one_shift: bool,
+    turn: bool,
+    dt: float,
+    out: F32,
+) -> None:
+    history, now, oldest, age = len(entries), past[step % len(past)], reach[0], reach[1]
+    for axis in range(3):
+        for lane in range(own.shape[1]):
+            now[axis, lane] = own[axis, lane]
+    for lane in range(own.shape[1]):
+        steps = i32(ages[0, lane] * f32(1 / dt) + f32(0.5))
+        age[lane] = min(max(steps, i32(0)), oldest[lane])
+    for back in range(history if one_shift or step == 0 else 1):
+        entry = entries[(step - back) % history]
+        _displacement(step, back if step else 0, dt, past, age, states[0], entry)
+    for back in range(history):
+        _turned(entries[(step - back) % history], yaw, turn, out[3 * back : 3 * back + 3])
+    _turned(own[COMMAND:], yaw, turn, out[3 * history : 3 * history + 3])
+
+
+@kernel
+def turn_frame(vectors: F32, yaw: F32, sign: float) -> None:
+    """Turn vectors out of the heading frame (sign 1) or into it (-1), in place."""
+    for lane in range(vectors.shape[1]):
+        cos, sin = yaw[COS, lane], f32(sign) * yaw[SIN, lane]
+        vectors[0, lane], vectors[1, lane] = rotate(vectors[0, lane], vectors[1, lane], cos, sin)
+
+
+class Observer:
+    """Call once a step, in order. The result, (3H + 6, lane), is reused by the next call."""
+
+    def __init__(self, settings: Mapping[str, Any], briefing: Briefing) -> None:
+        history, lanes = settings["history"], briefing.lanes
+        self.turns = settings["frame"] == "heading"
+        self._options = (settings["delay"] == "one_shift", self.turns, briefing.dt)
+        oldest = briefing.longest_delay + steps_within(_OUTAGE_SECONDS, briefing.dt)
+        oldest = np.tile(oldest * (settings["own_position"] == "delayed"), (2, len(briefing.uavs)))
+        self._reach = oldest.astype(np.int32)  # the limit on each lane's age, and scratch
+        self._past = zeros(oldest.max() + history, 3, lanes)
+        self._entries, self._out = zeros(history, 3, lanes), zeros(3 * history + 6, lanes)
+        self._out[-3:] = briefing.lane_offsets
+        self._step = 0
+
+    def __call__(self, own: Own, inbox: Inbox) -> F32:
+        if self._step == 0:
+            self._past[:] = own.lanes[:VEL]
+        memory = (self._past, self._reach, self._entries)
+        messages = (inbox.states, inbox.ages, inbox.yaw)
+        _observe(self._step, own.lanes, *messages, *memory, *self._options, self._out)
+        self._step += 1
+        return self._out

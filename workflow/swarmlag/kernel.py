@@ -1,0 +1,76 @@
+"""How Numba kernels are compiled and cached.
+
+Kernels act on *lanes*. Lane `follower * runs + run` is one follower in one run, and it is the
+last axis of every array, so the inner loops vectorise. There is no fastmath: it would hide NaN,
+and make a lane's result depend on its place in the batch.
+"""
+
+import hashlib
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+import numpy as np
+import platformdirs
+from numpy.typing import NDArray
+
+from swarmlag.home import PACKAGE
+
+F32 = NDArray[np.float32]
+F64 = NDArray[np.float64]
+I32 = NDArray[np.int32]
+U32 = NDArray[np.uint32]
+f32: Any = np.float32  # literals and scalars go through this, or Numba widens a loop to float64
+i32: Any = np.int32
+u32: Any = np.uint32
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def _cache_folder() -> Path | None:
+    """The user's cache for this very code; None if it cannot be written.
+
+    Numba notices edits only to a kernel's own file, so the folder's name covers the others.
+    """
+    sources = (path.read_bytes() for path in sorted(PACKAGE.rglob("*.py")))
+    digest = hashlib.sha256(b"".join(text for text in sources if b"swarmlag.kernel" in text))
+    digest.update(Path(__file__).read_bytes())
+    base = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("swarmlag")
+    folder = Path(base) / f"kernels-{digest.hexdigest()[:16]}"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        return None
+    return folder if os.access(folder, os.W_OK) else None
+
+
+CACHE = _cache_folder()
+
+
+def kernel(function: _Function, refcounts: bool = False) -> _Function:
+    """Compile a function that Python calls. Give it one signature: only that is safe to race on.
+
+    Without reference counts, slices are free, but arrays can be neither made nor returned.
+    """
+    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE)
+    try:
+        return numba.njit(cache=CACHE is not None, error_model="numpy", _nrt=refcounts)(function)
+    finally:
+        numba.config.CACHE_DIR = theirs
+
+
+def blas_kernel(function: _Function) -> _Function:
+    """A kernel that calls np.dot, which returns an array."""
+    return kernel(function, refcounts=True)
+
+
+def inline(function: _Function) -> _Function:
+    """Compile a function into the kernels that call it."""
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+    return numba.njit(forceinline=True, error_model="numpy", **options)(function)
+
+
+def zeros(*shape: int) -> F32:
+    return np.zeros(shape, np.float32)

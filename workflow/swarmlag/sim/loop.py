@@ -1,0 +1,73 @@
+"""The one loop that flies every controller, link and vehicle."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from swarmlag.formats.columns import Columns, concatenate
+from swarmlag.sim.metrics import Metrics
+from swarmlag.sim.protocol import Briefing, Crew
+from swarmlag.world.batch import Batch
+from swarmlag.world.mission import top_speed
+from swarmlag.world.radio import Radio
+from swarmlag.world.scenario import Scenario
+from swarmlag.world.vehicle import Fleet
+
+_LINKS_AT_ONCE = 12_000  # more would not stay in the processor's cache
+_LANES_AT_ONCE = 2048
+
+
+def brief(scenario: Scenario, batch: Batch, longest_delay: np.ndarray) -> Briefing:
+    return Briefing(
+        dt=scenario.study.dt,
+        vehicle=scenario.study.vehicle,
+        leader_speed=top_speed(scenario.route),
+        formation=scenario.lane_offsets(batch.n_uavs, batch.d_sep),
+        uavs=np.arange(1, batch.n_uavs),
+        longest_delay=longest_delay,
+    )
+
+
+class Flight:
+    """One batch in the air."""
+
+    def __init__(self, scenario: Scenario, batch: Batch, crew: Crew) -> None:
+        self.fleet = Fleet(scenario, batch)
+        self.radio = Radio(scenario, batch, self.fleet, crew.listening, crew.link)
+        self.controller = crew.build(brief(scenario, batch, self.radio.link.longest))
+        self.metrics = Metrics(scenario, batch)
+        self._last = scenario.track.steps
+
+    def steps(self) -> Iterator[int]:
+        """Fly. Each step is yielded once it is measured, before its messages are sent."""
+        fleet, radio, controller, metrics = self.fleet, self.radio, self.controller, self.metrics
+        metrics.update(0, fleet.pos)
+        yield 0
+        for step in range(self._last):
+            inbox = radio.exchange(step)
+            fleet.move(step, controller.command(fleet.own, inbox))
+            metrics.count_ages(radio.held)
+            metrics.update(step + 1, fleet.pos)
+            yield step + 1
+
+
+def pieces(batch: Batch, crew: Crew) -> Iterator[Batch]:
+    """The batch in pieces of about equal size that fly fastest."""
+    followers = batch.n_uavs - 1
+    links = followers * (followers if crew.listening.peers else 1)
+    most = max(1, min(_LINKS_AT_ONCE // links, _LANES_AT_ONCE // followers))
+    return batch.split(-(-len(batch) // -(-len(batch) // most)))
+
+
+def fly(
+    scenario: Scenario, batch: Batch, crew: Crew, give_up: Callable[[Columns], bool] | None = None
+) -> Columns:
+    """Measure each run. A piece of the batch lands early once `give_up` says so of its rows."""
+    results = []
+    for piece in pieces(batch, crew):
+        flight = Flight(scenario, piece, crew)
+        for step in flight.steps():
+            if give_up and step % 256 == 0 and give_up(flight.metrics.so_far()):
+                break
+        results.append(flight.metrics.so_far())
+    return concatenate(results)

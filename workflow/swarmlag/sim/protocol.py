@@ -1,0 +1,66 @@
+"""What the loop asks of a controller."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from swarmlag.world.inbox import Inbox, Listening, Own, by_run
+
+if TYPE_CHECKING:
+    from swarmlag.study import Vehicle
+
+
+@dataclass(frozen=True)
+class Briefing:
+    """What followers are told before take-off."""
+
+    dt: float
+    vehicle: Vehicle
+    leader_speed: float  # its top speed, m/s
+    formation: NDArray[np.float64]  # (xyz, uav, run), m: every UAV's offset, leader first
+    uavs: NDArray[np.int64]  # (follower,): which UAVs this controller flies
+    longest_delay: NDArray[np.int32]  # (run,), steps
+
+    @property
+    def runs(self) -> int:
+        return self.formation.shape[2]
+
+    @property
+    def lanes(self) -> int:
+        return len(self.uavs) * self.runs
+
+    @property
+    def lane_offsets(self) -> NDArray[np.float32]:
+        """d_i as (xyz, lane)."""
+        return np.ascontiguousarray(self.formation[:, self.uavs].reshape(3, -1), np.float32)
+
+    @property
+    def offsets(self) -> NDArray[np.float32]:
+        """d_i as (run, follower, xyz): x forward, y left, z up."""
+        return by_run(self.lane_offsets, self.runs)
+
+    @property
+    def peer_offsets(self) -> NDArray[np.float64]:
+        """The offset of each peer in the inbox: (run, follower, peer, xyz)."""
+        peer = np.arange(self.formation.shape[1] - 1)
+        return self.formation.T[:, peer + (peer >= self.uavs[:, None])]
+
+
+class Controller(Protocol):
+    def command(self, own: Own, inbox: Inbox) -> NDArray[np.float32]:
+        """The velocity wanted for the next step, (xyz, lane). Called once a step, in order."""
+        ...
+
+
+@dataclass(frozen=True)
+class Crew:
+    """A controller before it has a batch to fly."""
+
+    build: Callable[[Briefing], Controller]
+    listening: Listening
+    link: str  # the name of a link model, or radio.PERFECT

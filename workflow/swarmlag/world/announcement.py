@@ -1,0 +1,81 @@
+"""The stretch of route that a leader announces: a few knots with straight lines between."""
+
+import numpy as np
+
+from swarmlag.kernel import F32, F64, I32, kernel
+from swarmlag.world.inbox import KNOT_HEADING, KNOT_POS, KNOTS
+from swarmlag.world.mission import Track
+from swarmlag.world.steps import steps_within
+
+REFRESH_SECONDS = 1.0  # how often the leader picks new knots
+_CLOSE = 1e-4  # of the window's extent: a route matched this well needs no more knots
+
+
+@kernel
+def _pick(poses: F64, first: int, last: int, knots: I32) -> None:
+    """Add the step that the lines miss most until the knots run out (Douglas–Peucker)."""
+    knots[:] = -1
+    knots[0], count = last, 1
+    while count < KNOTS:
+        worst, worst_step, place, start = _CLOSE**2, -1, 0, first
+        for segment in range(count):
+            end = knots[segment]
+            for step in range(start + 1, end):
+                share, miss = (step - start) / (end - start), 0.0
+                for axis in range(4):
+                    line = poses[start, axis] + share * (poses[end, axis] - poses[start, axis])
+                    miss += (poses[step, axis] - line) ** 2
+                if miss > worst:
+                    worst, worst_step, place = miss, step, segment
+            start = end
+        if worst_step < 0:
+            return
+        for later in range(count, place, -1):
+            knots[later] = knots[later - 1]
+        knots[place], count = worst_step, count + 1
+
+
+def announce(track: Track, dt: float, preview: float, steps: range | None = None) -> F32:
+    """The route in the leader's message at each of `steps`: (step, knot, 5), as `Inbox.route`."""
+    sent = np.array(range(track.steps + 1) if steps is None else steps)
+    routes = np.zeros((len(sent), KNOTS, 5), np.float32)
+    window = int(steps_within(preview, dt))
+    if window == 0:
+        return routes
+    stride = max(1, min(int(steps_within(REFRESH_SECONDS, dt)), window // 4))
+    extent = max(window * dt * np.linalg.norm(track.vel, axis=1).max(), 1e-6)
+    # The leader goes on as on its last step: the end of the record is no reason to stop early.
+    beyond = np.arange(1, window + 1)[:, None] * dt * track.vel[-1]
+    pos = np.vstack([track.pos, track.pos[-1] + beyond])
+    heading = np.pad(track.heading, (0, window), "edge")
+    poses = np.column_stack([pos / extent, heading / 2])  # as if a slot were half the extent off
+    firsts, chosen_by = np.unique(sent // stride * stride, return_inverse=True)
+    chosen = np.empty((len(firsts), KNOTS), np.int32)
+    for first, knots in zip(firsts.tolist(), chosen, strict=True):
+        _pick(poses, first, first + window, knots)
+    for place in range(KNOTS):
+        knot = chosen[chosen_by, place]
+        ahead = np.flatnonzero(knot > sent)
+        knot, now = knot[ahead], sent[ahead]
+        routes[ahead, place, 0] = (knot - now) * dt
+        routes[ahead, place, KNOT_POS:KNOT_HEADING] = pos[knot] - pos[now]
+        routes[ahead, place, KNOT_HEADING] = heading[knot] - heading[now]
+    for block in np.array_split(routes, len(routes) // 10_000 + 1):
+        block[:] = from_counts(*to_counts(block))
+    return routes
+
+
+def to_counts(routes: F32) -> tuple[np.ndarray, F32]:
+    """Routes as they travel: int16 counts, with a power of two as unit of time, length and angle."""
+    size = np.abs(routes).max(axis=-2)
+    size = np.stack([size[..., 0], size[..., 1:4].max(axis=-1), size[..., 4]], axis=-1)
+    units = np.exp2(np.ceil(np.log2(np.maximum(size / 32767, 2.0**-20)))).astype(np.float32)
+    return np.rint(routes / _per_field(units)).astype(np.int16), units
+
+
+def from_counts(counts: np.ndarray, units: F32) -> F32:
+    return (counts * _per_field(units)).astype(np.float32)
+
+
+def _per_field(units: F32) -> F32:
+    return units[..., None, [0, 1, 1, 1, 2]]

@@ -1,0 +1,50 @@
+"""What a link model is given, and what it must provide."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from swarmlag.kernel import I32, U32
+from swarmlag.world.batch import Batch
+from swarmlag.world.scenario import Scenario
+from swarmlag.world.vehicle import Fleet
+
+NOTHING = -1
+
+
+@dataclass(frozen=True)
+class Links:
+    """The directed links of a batch, shaped (peer, lane): from a sender to a follower."""
+
+    scenario: Scenario
+    batch: Batch
+    fleet: Fleet
+    peers: int  # 1 where only the leader is heard
+
+    @property
+    def senders(self) -> I32:
+        """The UAV behind each peer of each follower: (peer, follower)."""
+        peer = np.arange(self.peers, dtype=np.int32)[:, None]
+        return peer + (peer >= np.arange(1, self.batch.n_uavs))
+
+    @property
+    def sources(self) -> I32:
+        """Each link's sender as `uav * runs + run`."""
+        runs = len(self.batch)
+        return (self.senders[..., None] * runs + np.arange(runs, dtype=np.int32)).reshape(
+            self.peers, -1
+        )
+
+    def keys(self, purpose: str) -> U32:
+        ids = self.senders * self.batch.n_uavs + np.arange(1, self.batch.n_uavs)
+        return self.batch.keys(self.scenario.study.seed, purpose, ids).reshape(self.peers, -1)
+
+
+class Link(Protocol):
+    longest: I32  # (run,): no message arrives more steps after it was sent
+    clock_error: float  # standard deviation of each UAV's clock offset, s
+
+    def deliver(self, step: int) -> I32:
+        """For each link, the age in steps of the freshest message arriving now, or NOTHING."""
+        ...

@@ -1,0 +1,81 @@
+"""Links whose messages are sent at a rate, spend time in flight and may never arrive."""
+
+import math
+from abc import ABC, abstractmethod
+
+import numpy as np
+from numpy.typing import NDArray
+
+from swarmlag.kernel import F32, I32, f32, i32, kernel, u32
+from swarmlag.world.geometry import norm
+from swarmlag.world.links.base import NOTHING, Links
+from swarmlag.world.steps import SLACK, steps_covering
+
+
+@kernel
+def _drop_far(transit: I32, sources: I32, leader: F32, own: F32, reach: float) -> None:
+    runs = leader.shape[1]
+    for peer in range(transit.shape[0]):
+        senders, first = (own, runs) if peer else (leader, 0)
+        for lane in range(transit.shape[1]):
+            at = u32(sources[peer, lane] - first)
+            x, y = senders[0, at] - own[0, lane], senders[1, at] - own[1, lane]
+            if norm(x, y, senders[2, at] - own[2, lane]) > f32(reach):
+                transit[peer, lane] = NOTHING
+
+
+@kernel
+def _pass(step: int, sent: bool, transit: I32, due: NDArray[np.int16], ages: I32) -> None:
+    """File what was just sent under the step at which it is due, and hand over what is due now.
+
+    A later message overwrites an earlier one that is due at the same step. The last row of
+    `due` takes the lost ones.
+    """
+    slots = i32(due.shape[1] - 1)
+    now = i32(step % slots)
+    for peer in range(transit.shape[0]):
+        if sent:
+            for lane in range(transit.shape[1]):
+                steps = transit[peer, lane]
+                slot = i32(now + steps)
+                slot = i32(slot - slots) if slot >= slots else slot
+                ages[peer, lane] = slot if steps >= 0 else slots
+            for lane in range(transit.shape[1]):
+                due[peer, u32(ages[peer, lane]), lane] = transit[peer, lane]
+        arriving = due[peer, now]
+        for lane in range(transit.shape[1]):
+            ages[peer, lane] = arriving[lane]
+            arriving[lane] = NOTHING
+
+
+class Queue(ABC):
+    """A subclass says how long each message takes. All UAVs send at the same steps."""
+
+    def __init__(self, links: Links, longest: I32) -> None:
+        study = links.scenario.study
+        self.longest, self.clock_error = longest, study.link.clock_error
+        self._fleet, self._sources, self._range = links.fleet, links.sources, study.link.range
+        self._per_step = min(study.link.rate * study.dt, 1.0)
+        self._ages = np.empty(self._sources.shape, np.int32)
+        self._transit = np.empty_like(self._ages)
+        peers, lanes = self._ages.shape
+        # Before the start, messages took the nominal delay and none was lost.
+        nominal = links.batch.per_lane(steps_covering(links.batch.delay, study.dt))
+        waits = np.arange(longest.max() + 2)[:, None] < nominal
+        self._due = np.empty((peers, len(waits), lanes), np.int16)
+        self._due[:] = np.where(waits, nominal, NOTHING)
+
+    @abstractmethod
+    def send(self, step: int, transit: I32) -> None:
+        """Fill in the steps until each link's message has arrived, or NOTHING if it is lost."""
+
+    def deliver(self, step: int) -> I32:
+        count = step * self._per_step + SLACK
+        sent = math.floor(count) > math.floor(count - self._per_step)
+        if sent:
+            self.send(step, self._transit)
+            if self._range is not None:
+                fleet = self._fleet
+                _drop_far(self._transit, self._sources, fleet.leader, fleet.own.lanes, self._range)
+        _pass(step, sent, self._transit, self._due, self._ages)
+        return self._ages

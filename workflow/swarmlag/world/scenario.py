@@ -1,0 +1,62 @@
+"""Everything that the runs of a study share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from swarmlag.world.formation import closest_pair, unit_offsets
+from swarmlag.world.mission import Track, fly_route, plan_route
+from swarmlag.world.waypoints import Waypoints
+
+if TYPE_CHECKING:
+    from swarmlag.study import Study
+
+_T = TypeVar("_T")
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """The settings, with the contents of whichever files they name."""
+
+    study: Study
+    waypoints: Waypoints | None = None
+    slots: NDArray[np.float64] | None = None  # (uav, xyz), m, as written
+    log: NDArray[np.float64] | None = None  # (sample, 2): send time, one-way delay or NaN; s
+    pace: float = 1.0  # factor on every speed of the route
+    announced: Track | None = None  # what the leader says it will fly, if not the truth
+    _derived: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def once(self, key: Hashable, derive: Callable[[], _T]) -> _T:
+        """Share something costly between the batches of this scenario."""
+        if key not in self._derived:
+            self._derived[key] = derive()
+        return self._derived[key]
+
+    @cached_property
+    def route(self) -> Waypoints:
+        route = plan_route(self.study.mission, self.waypoints)
+        return replace(route, speed=route.speed * self.pace)
+
+    @cached_property
+    def track(self) -> Track:
+        """Its heading is the formation's, so it is 0 throughout if offsets are fixed."""
+        track = fly_route(self.route, self.study.dt, self.study.mission.turn_rate)
+        if self.study.formation.frame == "world":
+            return replace(track, heading=np.zeros_like(track.heading))
+        return track
+
+    def offsets(self, n_uavs: int, d_sep: float) -> NDArray[np.float64]:
+        """d_i of Eq. 2, leader first: (uav, xyz)."""
+        if self.slots is None:
+            return d_sep * unit_offsets(self.study.formation, n_uavs)
+        return d_sep / closest_pair(self.slots) * self.slots
+
+    def lane_offsets(self, n_uavs: int, d_sep: NDArray[np.float64]) -> NDArray[np.float64]:
+        """The same for a spacing per run: (xyz, uav, run)."""
+        return self.offsets(n_uavs, 1.0).T[..., None] * d_sep

@@ -6,6 +6,7 @@ and make a lane's result depend on its place in the batch.
 """
 
 import hashlib
+import math
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -73,4 +74,8 @@ def inline(function: _Function) -> _Function:
 
 
 def zeros(*shape: int) -> F32:
-    return np.zeros(shape, np.float32)
+    """Starts on a cache line, so that wide loads do not straddle two."""
+    size = math.prod(shape)
+    room = np.zeros(size + 16, np.float32)
+    start = -room.ctypes.data % 64 // 4
+    return room[start : start + size].reshape(shape)

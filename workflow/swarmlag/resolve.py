@@ -1,6 +1,7 @@
 """From what a user wrote to a complete, checked study, or one message that says what is wrong."""
 
 import difflib
+import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -74,7 +75,7 @@ def _locate(setting: str, file: str, folder: Path) -> str:
     path = folder / Path(file).expanduser()
     if not path.is_file():
         raise InputError(f"{setting} names {path}, which is not a file.")
-    return str(path.absolute())
+    return os.path.relpath(path.resolve())  # so that moving the whole project changes nothing
 
 
 def _resolve_files(study: Study, folder: Path) -> None:
@@ -138,7 +139,7 @@ def _resolve_link(study: Study) -> None:
                 "Lower dt, or use link.model packet."
             )
     longest = max(study.grid.delay)
-    beyond = min(max(4 * longest, 10 * study.dt), limits.DELAY_STEPS * study.dt / 10)
+    beyond = min(max(4 * longest, 10 * study.dt), limits.DELAY_STEPS * study.dt / 20)
     study.search.max_delay = study.search.max_delay or max(beyond, longest)
     if study.search.max_delay < longest:
         raise InputError(f"search.max_delay is below the grid's {longest:g} s. Raise it.")

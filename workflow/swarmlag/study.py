@@ -72,6 +72,11 @@ class Mission(Section):
         None, "Leader speed, m/s. Replaces a file's speeds; 0.8 where neither gives one."
     )
     turn_rate: Positive | None = _set(None, "Fastest turn of the heading, °/s. Unset: at once.")
+    acceleration: Positive | None = _set(
+        None,
+        "Rounds off the leader's starts, stops and corners to this, m/s². Unset: sharp.",
+        ge=0.05,
+    )
 
 
 class Formation(Section):
@@ -157,7 +162,7 @@ class Safety(Section):
     controllers: Names = _set(["follow", "il_preview"], "Controllers wrapped by the filter.")
     distance: Positive = _set(0.7, "Separation that the filter keeps before any margin, m.")
     drift: NonNegative = _set(
-        0.5, "Growth of the margin with a message's age, as a share of the leader's top speed."
+        0.5, "Speed at which the margin grows with a message's age, as a share of `v_max`."
     )
     height: bool = _set(True, "Whether the filter may separate UAVs by height.")
 
@@ -222,7 +227,9 @@ class Study(Section):
         "Controllers to fly: ours by name, yours as `file.py:Class`.",
         min_length=1,
     )
-    custom: dict[str, str] = _set({}, "Your controllers as `Class: file.py`; filled from the above.")
+    custom: dict[str, str] = _set(
+        {}, "Your controllers as `Class: file.py`; filled from the above."
+    )
     runs: Count = _set(10, "Runs per cell and training seed (R of Eq. 34).", le=limits.RUNS)
     dt: Positive = _set(0.1, "Time step, s.", ge=0.001, le=1)
     start_jitter: NonNegative = _set(0.2, "Standard deviation of the start off the slot, m.")

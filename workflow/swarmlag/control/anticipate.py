@@ -24,9 +24,6 @@ from swarmlag.world.inbox import KNOTS, VEL, Inbox, Own
 if TYPE_CHECKING:
     from swarmlag.study import Study
 
-import os
-_KICK = float(os.environ.get("KICK", 1.0))
-
 
 @kernel
 def _advance(reference: F32, own: F32, slot: F32, leash: float, dt: float) -> None:

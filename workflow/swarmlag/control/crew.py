@@ -6,7 +6,8 @@ from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from swarmlag.control import SAFETY_MODULE, kind_of
+from swarmlag.control import CONTROLLERS, SAFETY_MODULE, kind_of
+from swarmlag.errors import InputError
 from swarmlag.sim.protocol import Briefing, Controller, Crew
 from swarmlag.world.inbox import Listening
 from swarmlag.world.radio import PERFECT
@@ -36,6 +37,12 @@ def listening_of(name: str, study: Study) -> Listening:
 def crew_of(name: str, study: Study, policy: Policy | None = None) -> Crew:
     kind = kind_of(name)
     filtered = name in study.safety.controllers
+    if kind.users and name not in study.custom:
+        raise InputError(f"{name!r} is not a controller. Choose from {', '.join(CONTROLLERS)}.")
+    if kind.policy and (policy is None or ("observation" in policy.settings) == kind.preview):
+        raise InputError(
+            f"{name} needs a policy, such as policies/{kind.policy}_seed0.safetensors."
+        )
 
     def build(briefing: Briefing) -> Controller:
         module = import_module(kind.module)

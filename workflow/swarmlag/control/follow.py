@@ -16,9 +16,8 @@ from swarmlag.world.inbox import VEL, Inbox, Own
 if TYPE_CHECKING:
     from swarmlag.study import Study
 
-import os
-_LEAD = float(os.environ.get("LEAD", 0.5))  # how far ahead of a distant slot to aim: 0 points straight at it
-_BRAKING = float(os.environ.get("BRAKING", 0.5))  # share of the acceleration limit that an approach counts on
+_LEAD = 0.9  # how far ahead of a distant slot to aim: 0 points straight at it
+_BRAKING = 0.5  # share of the acceleration limit that an approach counts on
 
 
 @kernel

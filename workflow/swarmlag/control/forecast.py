@@ -57,7 +57,9 @@ def _locate(segments: F32, yaw: F32, offsets: F32, time: F32, pose: F32) -> None
         cos, sin = cos_sin(pose[3, lane])
         pose[3, lane], pose[4, lane] = rotate(cos, sin, yaw[COS, lane], yaw[SIN, lane])
     for lane in range(len(time)):
-        x, y = rotate(offsets[0, lane], offsets[1, lane], pose[FACING, lane], pose[FACING + 1, lane])
+        x, y = rotate(
+            offsets[0, lane], offsets[1, lane], pose[FACING, lane], pose[FACING + 1, lane]
+        )
         pose[0, lane] += x
         pose[1, lane] += y
         pose[2, lane] += offsets[2, lane]

@@ -11,12 +11,21 @@ TILE = 64
 
 
 @inline
-def _activate(values: F32, bias: F32) -> None:
-    for unit in range(len(bias)):
-        shift = bias[unit]
+def _relu(value: float) -> float:
+    return f32(0) if value < 0 else value
+
+
+@inline
+def _read_out(hidden: F32, bias: F32, weights: F32, y: F32) -> None:
+    """The last activation and layer in one pass: for three outputs, BLAS would mostly copy."""
+    y[:] = 0
+    for unit in range(len(hidden)):
+        shift, a, b, c = bias[unit], weights[0, unit], weights[1, unit], weights[2, unit]
         for lane in range(TILE):
-            value = values[unit, lane] + shift
-            values[unit, lane] = f32(0) if value < 0 else value
+            value = _relu(hidden[unit, lane] + shift)
+            y[0, lane] += a * value
+            y[1, lane] += b * value
+            y[2, lane] += c * value
 
 
 @blas_kernel
@@ -31,11 +40,13 @@ def _forward(x: F32, y: F32, scaling: F32, w1: F32, w2: F32, w3: F32, b: F32, wo
             for lane in range(count):
                 tile[row, lane] = (source[lane] - mean) * gain
         np.dot(w1, tile, first)
-        _activate(first, b[:width])
+        for unit in range(width):
+            shift = b[unit]
+            for lane in range(TILE):
+                first[unit, lane] = _relu(first[unit, lane] + shift)
         np.dot(w2, first, second)
-        _activate(second, b[width : 2 * width])
-        np.dot(w3, second, last)
-        for row in range(len(y)):
+        _read_out(second, b[width:], w3, last)
+        for row in range(3):
             target, bias = y[row, start:], b[2 * width + row]
             for lane in range(count):
                 target[lane] = last[row, lane] + bias

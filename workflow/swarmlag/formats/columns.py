@@ -67,3 +67,9 @@ def select(columns: Columns, rows: NDArray[Any]) -> Columns:
 
 def from_rows(rows: list[dict[str, Any]]) -> Columns:
     return {name: np.array([row[name] for row in rows]) for name in rows[0]}
+
+
+def labelled(columns: Columns, **labels: Any) -> Columns:
+    """Put columns of one value each in front."""
+    rows = len(next(iter(columns.values())))
+    return {name: np.full(rows, value) for name, value in labels.items()} | columns

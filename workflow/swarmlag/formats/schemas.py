@@ -147,6 +147,9 @@ BUDGET = _table(
     knows=_KNOWS,
 )
 
+SLOTS = _table(_FORMATION | {"uav": _UAV}, x=_number(), y=_number(), z=_number())  # Eq. 2
+ROUTE = _table({"time": _number(_SIZE)}, x=_number(), y=_number(), z=_number())  # the leader's
+
 # Positions over time for figures and the replay; thinned to a few thousand times at most.
 TRAJECTORIES = _table(
     _CONTROLLER | _CELL | {"time": _number(_SIZE), "uav": _UAV},
@@ -181,4 +184,8 @@ SENSITIVITY = _table(
     knows=_KNOWS,
 )
 
-LOSSES = _table({"epoch": _COUNT}, training=_number(blank=True), validation=_number(blank=True))
+LOSSES = _table(
+    {"policy": _text(), "seed": _COUNT, "epoch": _COUNT},
+    training=_number(blank=True),
+    validation=_number(blank=True),  # on rollouts that were held out whole
+)

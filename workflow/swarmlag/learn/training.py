@@ -16,12 +16,12 @@ from numpy.typing import NDArray
 from swarmlag.formats.columns import Columns
 from swarmlag.learn.pairs import matrix_of
 
+WIDTH = 64  # of both hidden layers
 _relu_backward = torch.ops.aten.threshold_backward.grad_input
 
 
 @dataclass(frozen=True, kw_only=True)
-class Recipe:
-    width: int
+class Schedule:
     epochs: int
     batch_size: int
     learning_rate: float
@@ -102,37 +102,39 @@ class Batches:
 
 @torch.inference_mode()
 def train(
-    dataset: Columns, recipe: Recipe, seed: tuple[int, int]
+    dataset: Columns, schedule: Schedule, seed: tuple[int, int]
 ) -> tuple[dict[str, NDArray[np.float32]], Columns]:
     """The tensors of a policy, and the losses of each epoch."""
     torch.set_flush_denormal(True)  # Adam's moments for a dead unit would crawl through them
     try:
-        return _train(dataset, recipe, seed)
+        return _train(dataset, schedule, seed)
     finally:
         torch.set_flush_denormal(False)
 
 
 def _train(
-    dataset: Columns, recipe: Recipe, seed: tuple[int, int]
+    dataset: Columns, schedule: Schedule, seed: tuple[int, int]
 ) -> tuple[dict[str, NDArray[np.float32]], Columns]:
     rng = np.random.default_rng(seed)
     x, y, x_held, y_held = (matrix_of(dataset, v, held) for held in (False, True) for v in "xy")
     mean, scale = (f(x, axis=0, dtype=np.float64).astype(np.float32) for f in (np.mean, np.std))
     scale[scale < 1e-6] = 1  # an input that never varies, such as a level slot's height
-    sizes = (x.shape[1], recipe.width, recipe.width, y.shape[1])
+    sizes = (x.shape[1], WIDTH, WIDTH, y.shape[1])
     model = Model(sizes, torch.Generator().manual_seed(int(rng.integers(2**62))))
     training, validation = (
-        Batches(model, torch.from_numpy((a - mean) / scale), torch.from_numpy(b), recipe.batch_size)
+        Batches(
+            model, torch.from_numpy((a - mean) / scale), torch.from_numpy(b), schedule.batch_size
+        )
         for a, b in ((x, y), (x_held, y_held))
     )
     moments, count = torch.zeros(2, len(model.flat)), torch.zeros(())
     state = ([model.flat], [model.flat_grad], [moments[0]], [moments[1]], [], [count])
     clock = count.numpy()
     adam = {"beta1": 0.9, "beta2": 0.999, "weight_decay": 0.0, "eps": 1e-8}
-    losses = np.empty((2, recipe.epochs))
-    for epoch in range(recipe.epochs):
-        share = (1 + math.cos(math.pi * epoch / recipe.epochs)) / 2 if recipe.decays else 1.0
-        rate = recipe.learning_rate * share
+    losses = np.empty((2, schedule.epochs))
+    for epoch in range(schedule.epochs):
+        share = (1 + math.cos(math.pi * epoch / schedule.epochs)) / 2 if schedule.decays else 1.0
+        rate = schedule.learning_rate * share
         training.deal(torch.from_numpy(rng.permutation(len(x))))
         for step, inputs, inputs_t, error in training.steps:
             step.forward(inputs, error)
@@ -148,5 +150,5 @@ def _train(
     for number, layer in enumerate(model.layers, 1):
         tensors[f"w{number}"] = layer[:, :-1].numpy().copy()
         tensors[f"b{number}"] = layer[:, -1].numpy().copy()
-    epochs = np.arange(1, recipe.epochs + 1)
+    epochs = np.arange(1, schedule.epochs + 1)
     return tensors, {"epoch": epochs, "training": losses[0], "validation": losses[1]}

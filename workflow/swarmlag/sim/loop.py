@@ -13,8 +13,9 @@ from swarmlag.world.radio import Radio
 from swarmlag.world.scenario import Scenario
 from swarmlag.world.vehicle import Fleet
 
-_LINKS_AT_ONCE = 12_000  # more would not stay in the processor's cache
+_LINKS_AT_ONCE = 24_000  # more would not stay in the processor's cache
 _LANES_AT_ONCE = 2048
+_BYTES_AT_ONCE = 200_000_000  # of messages in flight
 
 
 def brief(scenario: Scenario, batch: Batch, longest_delay: np.ndarray) -> Briefing:
@@ -51,11 +52,15 @@ class Flight:
             yield step + 1
 
 
-def pieces(batch: Batch, crew: Crew) -> Iterator[Batch]:
+def pieces(scenario: Scenario, batch: Batch, crew: Crew) -> Iterator[Batch]:
     """The batch in pieces of about equal size that fly fastest."""
     followers = batch.n_uavs - 1
     links = followers * (followers if crew.listening.peers else 1)
-    most = max(1, min(_LINKS_AT_ONCE // links, _LANES_AT_ONCE // followers))
+    slowest = batch[[batch.delay.argmax()]]
+    link = Radio(scenario, slowest, Fleet(scenario, slowest), crew.listening, crew.link).link
+    backlog = (int(link.longest[0]) + 1) * (2 * links + 36 * batch.n_uavs)  # bytes a run
+    most = min(_LINKS_AT_ONCE // links, _LANES_AT_ONCE // followers, _BYTES_AT_ONCE // backlog)
+    most = max(most, 1)
     return batch.split(-(-len(batch) // -(-len(batch) // most)))
 
 
@@ -64,7 +69,7 @@ def fly(
 ) -> Columns:
     """Measure each run. A piece of the batch lands early once `give_up` says so of its rows."""
     results = []
-    for piece in pieces(batch, crew):
+    for piece in pieces(scenario, batch, crew):
         flight = Flight(scenario, piece, crew)
         for step in flight.steps():
             if give_up and step % 256 == 0 and give_up(flight.metrics.so_far()):

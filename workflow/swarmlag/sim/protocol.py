@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from swarmlag.world.inbox import Inbox, Listening, Own, by_run
+from swarmlag.world.inbox import Inbox, Listening, Own, by_run, peers_of
 
 if TYPE_CHECKING:
     from swarmlag.study import Vehicle
@@ -47,13 +47,12 @@ class Briefing:
     @property
     def peer_offsets(self) -> NDArray[np.float64]:
         """The offset of each peer in the inbox: (run, follower, peer, xyz)."""
-        peer = np.arange(self.formation.shape[1] - 1)
-        return self.formation.T[:, peer + (peer >= self.uavs[:, None])]
+        return self.formation.T[:, peers_of(self.uavs, self.formation.shape[1])]
 
 
 class Controller(Protocol):
     def command(self, own: Own, inbox: Inbox) -> NDArray[np.float32]:
-        """The velocity wanted for the next step, (xyz, lane). Called once a step, in order."""
+        """The velocity wanted for the next step, (xyz, lane), which the caller may overwrite."""
         ...
 
 

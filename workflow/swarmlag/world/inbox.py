@@ -16,6 +16,12 @@ KNOTS = 8  # of an announced route; more would not fit in 128 bytes
 KNOT_TIME, KNOT_POS, KNOT_HEADING = 0, 1, 4  # fields of a knot
 
 
+def peers_of(uavs: NDArray[Any], n_uavs: int) -> NDArray[Any]:
+    """The UAV behind each peer of each of `uavs`: (follower, peer)."""
+    peer = np.arange(n_uavs - 1)
+    return peer + (peer >= uavs[:, None])
+
+
 def by_run(lanes: NDArray[Any], runs: int) -> NDArray[Any]:
     """View (..., lane) as (run, follower, ...)."""
     view = np.moveaxis(lanes.reshape(*lanes.shape[:-1], -1, runs), (-1, -2), (0, 1))

@@ -78,7 +78,9 @@ class Track:
         change = np.diff(self.heading, prepend=self.heading[0], append=self.heading[-1]) / dt
         return np.median([change[:-1], change[1:], np.zeros(len(self.heading))], axis=0)
 
-    def slots(self, offsets: NDArray[np.float64], steps: slice = slice(None)) -> NDArray[np.float64]:
+    def slots(
+        self, offsets: NDArray[np.float64], steps: slice = slice(None)
+    ) -> NDArray[np.float64]:
         """Eq. 3 for offsets (uav, xyz): (step, uav, xyz)."""
         turned = np.exp(1j * self.heading[steps, None]) * (offsets[:, 0] + 1j * offsets[:, 1])
         height = np.broadcast_to(offsets[:, 2], turned.shape)
@@ -112,3 +114,13 @@ def fly_route(route: Waypoints, dt: float, turn_rate: float | None = None) -> Tr
         heading = np.array(list(accumulate(heading.tolist(), slew)))
     pos = np.column_stack([np.interp(now, times, axis) for axis in points.T])
     return Track(pos, (legs / np.diff(times)[:, None])[leg], heading)
+
+
+def rounded(track: Track, dt: float, acceleration: float) -> Track:
+    """A moving average, just long enough that even a reversal keeps within `acceleration`."""
+    window = int(steps_covering(2 * np.linalg.norm(track.vel, axis=1).max() / acceleration, dt))
+    poses = np.pad(np.column_stack([track.pos, track.heading]), [(window, window), (0, 0)], "edge")
+    sums = (poses - poses[0]).cumsum(axis=0)
+    poses = poses[0] + (sums[window:] - sums[:-window]) / window
+    pos = poses[:, :3]
+    return Track(pos, np.diff(pos, axis=0, append=pos[-1:]) / dt, poses[:, 3])

@@ -103,10 +103,14 @@ def _hear_route(step: int, held: I32, routes: F32, route: F32) -> None:
 
 def yaw_table(scenario: Scenario) -> F32:
     """`Inbox.yaw` as the leader sends it at each step."""
-    track = scenario.track
-    cos, sin = np.cos(track.heading), np.sin(track.heading)
-    rows = [np.arctan2(sin, cos), cos, sin, track.turn(scenario.study.dt)]
-    return np.column_stack(rows).astype(np.float32)
+
+    def table() -> F32:
+        track = scenario.track
+        cos, sin = np.cos(track.heading), np.sin(track.heading)
+        rows = [np.arctan2(sin, cos), cos, sin, track.turn(scenario.study.dt)]
+        return np.column_stack(rows).astype(np.float32)
+
+    return scenario.once("yaw", table)
 
 
 def route_table(scenario: Scenario, preview: float) -> F32:
@@ -130,7 +134,7 @@ class Radio:
         module = constant if model == PERFECT else import_module(LINKS[model].module)
         self.link: Link = module.build(links)
         self._fleet, self._listening, self._dt = fleet, listening, study.dt
-        self._yaws = scenario.once("yaw", lambda: yaw_table(scenario))
+        self._yaws = yaw_table(scenario)
         self._routes = route_table(scenario, listening.preview) if listening.preview else None
 
         first = np.minimum(steps_covering(batch.delay, study.dt), self.link.longest)

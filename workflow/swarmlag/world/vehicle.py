@@ -83,7 +83,9 @@ class Fleet:
         self._noise = Wander(
             batch, study.seed, "noise", everyone, vehicle.position_noise, NOISE_SECONDS / dt
         )
-        self._gust = Wander(batch, study.seed, "gust", everyone[1:], vehicle.gust, GUST_SECONDS / dt)
+        self._gust = Wander(
+            batch, study.seed, "gust", everyone[1:], vehicle.gust, GUST_SECONDS / dt
+        )
         self._travel(0, VEL)
 
     def move(self, step: int, wish: F32) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from swarmlag.kernel import I32, U32
 from swarmlag.world.batch import Batch
+from swarmlag.world.inbox import peers_of
 from swarmlag.world.scenario import Scenario
 from swarmlag.world.vehicle import Fleet
 
@@ -25,8 +26,8 @@ class Links:
     @property
     def senders(self) -> I32:
         """The UAV behind each peer of each follower: (peer, follower)."""
-        peer = np.arange(self.peers, dtype=np.int32)[:, None]
-        return peer + (peer >= np.arange(1, self.batch.n_uavs))
+        n_uavs = self.batch.n_uavs
+        return peers_of(np.arange(1, n_uavs), n_uavs).T[: self.peers].astype(np.int32, order="C")
 
     @property
     def sources(self) -> I32:

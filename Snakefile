@@ -1,0 +1,7 @@
+include: "workflow/Snakefile"
+
+
+rule study:
+    input:
+        plan.default_target,
+    default_target: True

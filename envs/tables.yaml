@@ -1,0 +1,12 @@
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11
+  - numpy=2.4.6
+  - scipy=1.17.1
+  - pyarrow=25.0.0
+  - pandas=3.0.6
+  - pandera=0.31.1
+  - clarabel=0.11.1
+  - pymap3d=3.2.0
+  - pyyaml=6.0.3

@@ -1,0 +1,8 @@
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11
+  - numpy=2.4.6
+  - pyarrow=25.0.0
+  - safetensors=0.8.0
+  - pytorch-cpu=2.13.0

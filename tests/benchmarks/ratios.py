@@ -1,0 +1,148 @@
+"""Speed beside peers, as ratios in one run on one core: python -m tests.benchmarks.ratios [NAME]."""
+
+import os
+import sys
+import time
+
+for pool in ("OMP", "OPENBLAS", "MKL"):
+    os.environ[f"{pool}_NUM_THREADS"] = "1"
+
+import numpy as np
+import torch
+
+from swarmlag.control.crew import crew_of
+from swarmlag.formats.policy import Policy
+from swarmlag.learn.pairs import table_of
+from swarmlag.learn.training import Schedule, train
+from swarmlag.resolve import resolve
+from swarmlag.sim.loop import fly
+from swarmlag.world.batch import Batch
+from swarmlag.world.scenario import Scenario
+
+RNG = np.random.default_rng(0)
+
+
+def best(*works, repeats=5):
+    """The least time of each work, taken in turns after a warm-up."""
+    times = np.empty((repeats + 1, len(works)))
+    for turn, index in np.ndindex(times.shape):
+        start = time.perf_counter()
+        works[index]()
+        times[turn, index] = time.perf_counter() - start
+    return times[1:].min(axis=0)
+
+
+def show(work, ratio, target, detail=""):
+    print(f"{work:<62}{ratio:>8.2f}   target {target:<7}{detail}", flush=True)
+
+
+def scenario_of(log=None, laps=1, **settings):
+    study = resolve({"mission": {"laps": laps}, **settings})
+    if log is not None:
+        study.link.model = "trace"
+    return Scenario(study, log=log)
+
+
+def flight(scenario, name="ardpf_delay", n_uavs=10, runs=1000, delay=2.0, policy=None):
+    batch = Batch.of(n_uavs, [(5.0, delay)], range(runs))
+    return lambda: fly(scenario, batch, crew_of(name, scenario.study, policy))
+
+
+def vmas():
+    from tests.benchmarks.vmas_peer import fly_on_vmas
+
+    scenario = scenario_of()
+    for runs, target in ((1000, ">= 20"), (10, ">= 100")):
+        ours = flight(scenario, runs=runs)
+        errors = []
+
+        def theirs(runs=runs, errors=errors):
+            errors.append(fly_on_vmas(scenario, 10, 5.0, 2.0, runs)[0].mean())
+
+        peer, us = best(theirs, ours, repeats=2)
+        np.testing.assert_allclose(errors[0], ours()["e_form_mean"].mean(), rtol=0.01)
+        rates = 10 * runs * scenario.track.steps / 1e6 / np.array([us, peer])
+        detail = "{:.1f} against {:.2f} million UAV-steps/s".format(*rates)
+        show(f"Delayed ARD-PF, 10 UAVs, {runs} runs: speed over VMAS", peer / us, target, detail)
+
+
+def policy():
+    scenario = scenario_of()
+    shapes = {
+        "w1": (64, 15),
+        "w2": (64, 64),
+        "w3": (3, 64),
+        "b1": 64,
+        "b2": 64,
+        "b3": 3,
+        "mean": 15,
+    }
+    t = {name: RNG.normal(0, 0.1, shape).astype(np.float32) for name, shape in shapes.items()}
+    settings = {"observation": vars(scenario.study.observation), "label": "acceleration"}
+    trained = Policy(t | {"scale": np.ones(15, np.float32)}, settings)
+    for runs in (56, 210, 1000):
+        x, h1, h2, y = (RNG.normal(size=(rows, 9 * runs)).astype("f") for rows in (15, 64, 64, 3))
+
+        def products(x=x, h1=h1, h2=h2, y=y):
+            for _ in range(scenario.track.steps):
+                np.dot(t["w3"], np.dot(t["w2"], np.dot(t["w1"], x, h1), h2), y)
+
+        bare, us = best(products, flight(scenario, "il_robust", runs=runs, policy=trained))
+        detail = f"{1e9 * us / (9 * runs * scenario.track.steps):.0f} ns a follower-step"
+        show(f"Policy, {9 * runs} followers: time over its products", us / bare, "<= 1.5", detail)
+
+
+def training():
+    x, y = (RNG.normal(size=(rows, 120_000)).astype(np.float32) for rows in (15, 3))
+    dataset = table_of(x, y, np.arange(120_000) >= 108_000)
+    schedule = Schedule(epochs=5, batch_size=256, learning_rate=1e-3)
+
+    def stock():
+        nn, data = torch.nn, torch.utils.data
+        layers = nn.Linear(15, 64), nn.ReLU(), nn.Linear(64, 64), nn.ReLU(), nn.Linear(64, 3)
+        model = nn.Sequential(*layers)
+        adam = torch.optim.Adam(model.parameters(), schedule.learning_rate)
+        pairs = data.TensorDataset(*(torch.tensor(v.T[:108_000].copy()) for v in (x, y)))
+        for _ in range(schedule.epochs):
+            for inputs, labels in data.DataLoader(pairs, schedule.batch_size, shuffle=True):
+                adam.zero_grad()
+                nn.functional.mse_loss(model(inputs), labels).backward()
+                adam.step()
+
+    peer, us = best(stock, lambda: train(dataset, schedule, (0, 0)), repeats=2)
+    detail = f"{1e6 * us / (schedule.epochs * 422):.0f} µs a step"
+    show("Training: speed over a stock DataLoader loop", peer / us, ">= 5", detail)
+
+
+def links():
+    delays = np.where(RNG.random(6000) < 0.05, np.nan, RNG.gamma(4, 0.05, 6000))
+    log = np.column_stack([np.arange(6000) / 10, delays])
+    packet = {"model": "packet", "loss": 0.1, "burst": 5}
+    uniform, *others = best(
+        flight(scenario_of()),
+        flight(scenario_of(link=packet), delay=1.0),
+        flight(scenario_of(log), delay=1.0),
+        flight(scenario_of(), "follow"),
+    )
+    names = ("packet link", "trace link", "follow with its filter")
+    for name, other, target in zip(names, others, (">= 0.5", ">= 0.5", ">= 0.25"), strict=True):
+        show(f"{name}: speed over ARD-PF on uniform", uniform / other, target)
+
+
+def scaling():
+    usual, large, few, long = best(
+        flight(scenario_of()),
+        flight(scenario_of(), n_uavs=100, runs=10),
+        flight(scenario_of(), runs=100),
+        flight(scenario_of(laps=10), runs=100),
+    )
+    per_pair = (large / (10 * 100 * 99)) / (usual / (1000 * 10 * 9))
+    show("Cost of a pair per step: 100 UAVs over 10", per_pair, "<= 1")
+    show("Ten times the runs: time", usual / few, "<= 11")
+    show("Ten times the laps: time", long / few, "<= 11")
+
+
+if __name__ == "__main__":
+    for benchmark in (vmas, policy, training, links, scaling):
+        if benchmark.__name__ in sys.argv or len(sys.argv) == 1:
+            benchmark()

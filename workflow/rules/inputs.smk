@@ -1,0 +1,32 @@
+# The user's files, and the geometry that follows from the settings.
+
+
+rule read_input:
+    """Read a mission, formation or latency file."""
+    input:
+        unpack(plan.job("read_input")),
+    output:
+        table=ROOT + "/inputs/{kind}.parquet",
+        notes=ROOT + "/inputs/{kind}.txt",
+    log:
+        ROOT + "/logs/read_input-{kind}.log",
+    priority: 9
+    conda:
+        "../../envs/tables.yaml"
+    shell:
+        STEP
+
+
+rule layout:
+    """List the slots and the route."""
+    input:
+        unpack(plan.job("layout")),
+    output:
+        slots=path("slots"),
+        route=path("route"),
+    log:
+        ROOT + "/logs/layout.log",
+    conda:
+        "../../envs/fly.yaml"
+    shell:
+        STEP

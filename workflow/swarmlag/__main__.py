@@ -1,0 +1,3 @@
+from swarmlag.cli import app
+
+app(prog_name="swarmlag")

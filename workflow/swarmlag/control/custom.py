@@ -1,0 +1,79 @@
+"""A user's controller: a class in plain NumPy, behind the loop's protocol."""
+
+from __future__ import annotations
+
+import importlib.util
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from swarmlag.errors import InputError
+from swarmlag.kernel import F32, zeros
+from swarmlag.sim.protocol import Briefing
+from swarmlag.world.inbox import Inbox, Own
+
+if TYPE_CHECKING:
+    from swarmlag.study import Study
+
+
+@contextmanager
+def _blaming(name: str, path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if Path(frame.filename) == path.absolute()]
+        place = f"{path}, line {lines[-1]}" if lines else path
+        raise InputError(f"{name} ({place}) raised {type(error).__name__}: {error}") from error
+
+
+@cache
+def _execute(path: Path, source: bytes) -> ModuleType:
+    """From source: cached bytecode misses an edit made within the same second."""
+    spec = importlib.util.spec_from_loader(f"swarmlag_user_{path.stem}", None)
+    assert spec
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    module.__file__ = str(path)
+    sys.path.append(str(path.parent))  # for the files beside it
+    writes, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    try:
+        exec(compile(source, path, "exec"), vars(module))
+    finally:
+        sys.dont_write_bytecode = writes
+    return module
+
+
+class Custom:
+    def __init__(self, study: Study, briefing: Briefing, name: str) -> None:
+        self._name, self._path = name, Path(study.custom[name])
+        with _blaming(name, self._path):
+            module = _execute(self._path.absolute(), self._path.read_bytes())
+        if not hasattr(getattr(module, name, None), "command"):
+            raise InputError(f"{self._path} has no class {name} with a method command(own, inbox).")
+        with _blaming(name, self._path):
+            self._theirs = getattr(module, name)(briefing)
+        self._wish = zeros(3, briefing.lanes)
+        self._by_run = self._wish.reshape(3, -1, briefing.runs).T
+
+    def command(self, own: Own, inbox: Inbox) -> F32:
+        with _blaming(self._name, self._path):
+            returned = self._theirs.command(own, inbox)
+            velocity = np.asarray(returned)
+        if velocity.shape != self._by_run.shape or velocity.dtype.kind not in "fiu":
+            found = f"{type(returned).__name__} of shape {velocity.shape} and type {velocity.dtype}"
+            raise InputError(
+                f"{self._name}.command ({self._path}) returned {found}, but must return numbers "
+                f"shaped (run, follower, xyz) like own.pos: {self._by_run.shape}."
+            )
+        self._by_run[:] = velocity
+        return self._wish
+
+
+build = Custom

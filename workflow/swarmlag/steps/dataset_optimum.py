@@ -1,0 +1,10 @@
+"""The dataset of `il_preview`."""
+
+from swarmlag.formats.columns import concatenate, read_columns, write_columns
+from swarmlag.learn.teacher import pairs_of
+from swarmlag.steps.job import Job
+
+
+def run(job: Job) -> None:
+    rollouts = concatenate(map(read_columns, job.inputs["rollouts"]))
+    write_columns(job.outputs[0], pairs_of(rollouts, job.study.training.pairs))

@@ -1,0 +1,20 @@
+"""The slots of every formation, and the leader's route."""
+
+from itertools import product
+
+import numpy as np
+
+from swarmlag.formats.columns import concatenate, labelled, write_columns
+from swarmlag.steps.job import Job
+from swarmlag.steps.scenes import scenario_of
+from swarmlag.world.mission import timetable
+
+
+def run(job: Job) -> None:
+    scenario, slots = scenario_of(job), []
+    for n_uavs, d_sep in product(job.study.grid.n_uavs, job.study.grid.d_sep):
+        offsets = dict(zip("xyz", scenario.offsets(n_uavs, d_sep).T, strict=True))
+        slots.append(labelled({"uav": np.arange(n_uavs), **offsets}, n_uavs=n_uavs, d_sep=d_sep))
+    times, points = timetable(scenario.route)
+    write_columns(job.outputs[0], concatenate(slots))
+    write_columns(job.outputs[1], {"time": times, **dict(zip("xyz", points.T, strict=True))})

@@ -1,0 +1,12 @@
+"""The expert's rollouts, one file per cell."""
+
+from swarmlag.formats.columns import write_columns
+from swarmlag.learn.demonstrations import demonstrate
+from swarmlag.steps.job import Job
+from swarmlag.steps.scenes import scenario_of
+
+
+def run(job: Job) -> None:
+    push = job.study.demonstrations.push if job.params["pushed"] else 0.0
+    for path, rollout in zip(job.outputs, demonstrate(scenario_of(job), push), strict=True):
+        write_columns(path, rollout)

@@ -1,0 +1,15 @@
+"""A share of the optimum's rollouts."""
+
+from swarmlag.formats.columns import concatenate, write_columns
+from swarmlag.learn.teacher import rollouts_needed, teach
+from swarmlag.steps.job import Job
+
+_AT_ONCE = 2000
+
+
+def run(job: Job) -> None:
+    total = rollouts_needed(job.study.training.pairs)
+    part, parts = job.params["part"], job.params["parts"]
+    share = range(total * part // parts, total * (part + 1) // parts)
+    blocks = (share[start : start + _AT_ONCE] for start in range(0, len(share), _AT_ONCE))
+    write_columns(job.outputs[0], concatenate(teach(job.study.seed, block) for block in blocks))

@@ -1,0 +1,47 @@
+"""The boundaries of some of one controller's formations."""
+
+from functools import partial
+
+import numpy as np
+
+from swarmlag.analysis.boundary import search
+from swarmlag.analysis.criteria import is_stable, passes
+from swarmlag.control import kind_of
+from swarmlag.formats.columns import concatenate, from_rows, read_columns, select, write_columns
+from swarmlag.sim.loop import fly
+from swarmlag.steps.crews import crews_of
+from swarmlag.steps.job import Job
+from swarmlag.steps.scenes import scenario_of
+from swarmlag.world.batch import Batch
+
+
+def run(job: Job) -> None:
+    name, criteria = job.params["controller"], job.study.criteria
+    scenario, crews = scenario_of(job), crews_of(job, name)
+    flown = concatenate(map(read_columns, job.inputs["flights"]))
+
+    def known(n_uavs: int, d_sep: float) -> dict[float, bool]:
+        runs = select(flown, (flown["n_uavs"] == n_uavs) & (flown["d_sep"] == d_sep))
+        passed, delays = passes(runs, criteria), runs["delay"]
+        return {d: is_stable(passed[delays == d].mean(), criteria) for d in set(delays.tolist())}
+
+    def probe(n_uavs: int, runs: range, cells: list[tuple[float, float]]) -> list[bool]:
+        """Seed after seed, on the cells whose verdict the remaining seeds could still change."""
+        passed, total = np.zeros(len(cells)), len(crews) * len(runs)
+        for done, crew in enumerate(crews):
+            best = (passed + total - done * len(runs)) / total
+            open_ = np.flatnonzero(is_stable(best, criteria) & ~is_stable(passed / total, criteria))
+            if open_.size:
+                batch = Batch.of(n_uavs, [cells[cell] for cell in open_], runs)
+                rows = fly(scenario, batch, crew, lambda rows: not passes(rows, criteria).any())
+                passed[open_] += passes(rows, criteria).reshape(len(open_), -1).sum(axis=1)
+        return is_stable(passed / total, criteria).tolist()
+
+    rows, max_delay = [], job.study.search.max_delay if kind_of(name).delayed else None
+    for share in job.params["shares"]:
+        n_uavs = share["n_uavs"]
+        grid = {d_sep: known(n_uavs, d_sep) for d_sep in share["d_sep"]}
+        judge = partial(probe, n_uavs, range(*share["runs"]))
+        for d_sep, found in search(grid, judge, max_delay or 0.0, job.study.dt).items():
+            rows.append({"controller": name, "n_uavs": n_uavs, "d_sep": d_sep, **found})
+    write_columns(job.outputs[0], from_rows(rows))

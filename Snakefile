@@ -2,6 +2,6 @@ include: "workflow/Snakefile"
 
 
 rule study:
+    default_target: True
     input:
         plan.default_target,
-    default_target: True

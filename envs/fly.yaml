@@ -5,7 +5,7 @@ dependencies:
   - numpy=2.4.6
   - scipy=1.17.1
   - numba=0.68.0
-  - platformdirs
+  - platformdirs=4.13.0
   - pyarrow=25.0.0
   - safetensors=0.8.0
   - clarabel=0.11.1

@@ -9,36 +9,39 @@ from pathlib import Path
 from swarmlag.home import PACKAGE
 
 
-def _imported_names(node: ast.AST) -> Iterator[str]:
-    """Every import that can run, inside functions too."""
+def _imported_names(node: ast.AST, package: tuple[str, ...]) -> Iterator[str]:
+    """Every import that can run, inside functions too. Relative ones start from `package`."""
     if isinstance(node, ast.Import):
         yield from (alias.name for alias in node.names)
     elif isinstance(node, ast.ImportFrom):
-        yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        base = package[: len(package) + 1 - node.level] if node.level else ()
+        for alias in node.names:
+            yield ".".join(filter(None, [*base, node.module, alias.name]))
     elif not (isinstance(node, ast.If) and getattr(node.test, "id", "") == "TYPE_CHECKING"):
         for field in ("body", "orelse", "handlers", "finalbody", "cases"):
             for child in getattr(node, field, ()):
-                yield from _imported_names(child)
+                yield from _imported_names(child, package)
 
 
-def _files(name: str, root: Path) -> Iterator[Path]:
+@cache
+def _files(name: str, root: Path) -> tuple[Path, ...]:
     """The files under `root` that importing a dotted name executes."""
-    for part in name.split("."):
-        root = root / part
-        yield from filter(Path.is_file, (root / "__init__.py", root.with_name(f"{part}.py")))
+    parent, path = name.rpartition(".")[0], root.joinpath(*name.split("."))
+    own = filter(Path.is_file, (path / "__init__.py", path.with_name(f"{path.name}.py")))
+    return (*(_files(parent, root) if parent else ()), *own)
 
 
 @cache
 def _module(path: Path, root: Path) -> tuple[bytes, frozenset[Path]]:
-    source = path.read_bytes()
+    source, relative = path.read_bytes(), path.relative_to(root)
     try:
-        names = set(_imported_names(ast.parse(source)))
+        names = set(_imported_names(ast.parse(source), relative.parent.parts))
     except (SyntaxError, ValueError):
         names = set()  # the job will report it
     if root == PACKAGE.parent:
         names = {name for name in names if name.startswith(f"{PACKAGE.name}.")}
     files = frozenset(file for name in names for file in _files(name, root))
-    return hashlib.sha256(source).digest(), files
+    return hashlib.sha256(bytes(relative) + source).digest(), files
 
 
 def closure(paths: Iterable[Path], root: Path) -> set[Path]:

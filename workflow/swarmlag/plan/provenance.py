@@ -8,7 +8,7 @@ from pathlib import Path
 import yaml
 
 from swarmlag.formats.files import FORMAT_VERSION, VERSION_KEY
-from swarmlag.plan.code import file_hash
+from swarmlag.plan.code import closure, file_hash
 from swarmlag.study import Study
 
 _PACKAGES = (
@@ -27,7 +27,9 @@ def _version(package: str) -> str:
 def files(study: Study) -> dict[str, str]:
     """By name. Each job's log has the versions that it ran on."""
     settings = study.model_dump()
-    named = [study.mission.file, study.formation.file, study.link.file, *study.custom.values()]
+    named = [study.mission.file, study.formation.file, study.link.file]
+    for script in map(Path, study.custom.values()):
+        named += sorted(map(str, closure([script], script.parent)))
     provenance = {
         VERSION_KEY: FORMAT_VERSION,
         "packages": {"python": platform.python_version()} | {p: _version(p) for p in _PACKAGES},

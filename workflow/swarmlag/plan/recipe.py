@@ -6,10 +6,9 @@ A job sees no setting outside its recipe, so one that was forgotten is an error,
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
-from swarmlag.formats.files import FORMAT_VERSION, VERSION_KEY, write_text
+from swarmlag.formats.files import FORMAT_VERSION, VERSION_KEY
 from swarmlag.plan.code import library_hash
 
 
@@ -45,8 +44,3 @@ class Recipe:
         parts = {"settings": self.settings, "params": self.params, "inputs": self.inputs}
         recipe = {VERSION_KEY: FORMAT_VERSION, "step": step, "code": code, **parts}
         return json.dumps(recipe, indent=1, sort_keys=True) + "\n"
-
-
-def write_if_changed(path: Path, text: str) -> None:
-    if not path.is_file() or path.read_bytes() != text.encode():
-        write_text(path, text)

@@ -6,6 +6,7 @@ from itertools import product
 from pathlib import Path
 
 from swarmlag.control import KNOWS_SETTINGS, PAPERS_FIVE, kind_of
+from swarmlag.errors import InputError
 from swarmlag.formats import TABLES
 from swarmlag.home import HOME, PACKAGE
 from swarmlag.plan.code import file_hash
@@ -15,6 +16,8 @@ from swarmlag.plan.variants import readings, variant
 from swarmlag.plots import FIGURES
 from swarmlag.resolve import resolve
 from swarmlag.study import Study
+from swarmlag.world.mission import timetable
+from swarmlag.world.scenario import Scenario
 
 PREVIEWS = (0, 2, 5, 10, 20, 30, 45, 60)  # s
 _SHOWCASE = {"n_uavs": 5, "d_sep": 5, "delay": 2}  # the cell of the paper's Figure 2
@@ -38,6 +41,20 @@ class Results(Flying):
         self.controllers = study.controllers
         self.reproduces_paper = set(PAPERS_FIVE) <= set(study.controllers)
         self._knows = self.uses(*KNOWS_SETTINGS)
+
+    @classmethod
+    def of(cls, scenario: Scenario) -> "Results":
+        return cls(scenario.study, round(timetable(scenario.route)[0][-1] / scenario.study.dt))
+
+    def recipe(self, rule: str, reading: str = "", **wildcards: str) -> Recipe:
+        """Of one job, of the study itself or under one of the readings of `sensitivity`."""
+        try:
+            return getattr(self.variants[reading] if reading else self, rule)(**wildcards)
+        except LookupError as error:
+            job = " ".join(filter(None, [reading, rule, *wildcards.values()]))
+            raise InputError(
+                f"The target needs the job `{job}`, which {self.study.name} does not have."
+            ) from error
 
     @cached_property
     def variants(self) -> dict[str, Flying]:
@@ -126,6 +143,8 @@ class Results(Flying):
         return Recipe(inputs={"flights": flights}) | self.uses("criteria.d_coll") | self._knows
 
     def losses(self) -> Recipe:
+        if not self._policies(""):
+            raise InputError(f"{self.study.name} lists no learned controller, so it has no losses.")
         return Recipe(inputs={"losses": self._policies("losses.parquet")})
 
     def boundary(self) -> Recipe:

@@ -1,25 +1,30 @@
 """What the Snakefile calls: the study, and each rule's input files."""
 
+import atexit
 import os
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from swarmlag import locks
 from swarmlag.errors import ERROR, FOLDER, InputError
+from swarmlag.formats.files import write_text
 from swarmlag.home import HOME, PACKAGE
 from swarmlag.inputs import load
-from swarmlag.plan import provenance
-from swarmlag.plan.recipe import write_if_changed
+from swarmlag.plan import OUTDATED, provenance
+from swarmlag.plan.folder import OUTDATED_LIST, Folder
 from swarmlag.plan.results import Results
 from swarmlag.resolve import read_settings
-from swarmlag.world.mission import timetable
 
 DEFAULT_STUDY = HOME / "config" / "config.yaml"
 # The paths are variables so that moving the installation does not count as a change of code.
 STEP = '"$SWARMLAG_PYTHON" -P "$SWARMLAG_LAUNCH" {input.recipe:q} {log:q} {output:q}'
+
+
+def _say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
 
 
 @contextmanager
@@ -28,7 +33,7 @@ def _plain_errors() -> Iterator[None]:
     try:
         yield
     except (InputError, OSError) as error:
-        print(f"{ERROR}{error}", file=sys.stderr, flush=True)
+        _say(f"{ERROR}{error}")
         os._exit(1)
 
 
@@ -50,30 +55,41 @@ class Plan:
                 config = _merged(read_settings(DEFAULT_STUDY), config)
                 files = [DEFAULT_STUDY]
             scenario = load(config, files[-1].parent if files and not imported else Path())
-        study = scenario.study
-        self.results = Results(study, round(timetable(scenario.route)[0][-1] / study.dt))
-        self.root = f"results/{study.name}"
+        self.results = Results.of(scenario)
+        self.root = f"results/{scenario.study.name}"
         # An importing workflow may put a prefix before all our paths.
-        self._folder = Path(workflow.modifier.path_modifier.modify(self.root))
-        self._workflow, self._recorded, self._announced = workflow, False, False
-        if workflow.is_main_process:
-            with _plain_errors():
-                locks.claim(self._folder)
+        self._prefixed = Path(workflow.modifier.path_modifier.modify(self.root))
+        self._folder, self._workflow = Folder(self._prefixed.absolute()), workflow
         conda = any(m.name == "CONDA" for m in workflow.deployment_settings.deployment_method)
         os.environ["SWARMLAG_PYTHON"] = "python" if conda else sys.executable
         os.environ["SWARMLAG_LAUNCH"] = str(PACKAGE / "steps" / "launch.py")
 
-    def _write(self, path: str, text: str) -> None:
-        """Only the run's main process writes; a cluster job finds what that wrote."""
-        if not self._workflow.is_main_process:
-            return
-        with _plain_errors():
-            files = {path: text} | ({} if self._recorded else provenance.files(self.results.study))
-            for name, contents in files.items():
-                write_if_changed(self._folder / name, contents)
-                # Snakemake may have listed the folder already.
-                self._workflow.iocache.exists_local[str(self._folder / name)] = True
-            self._recorded = True
+    @cached_property
+    def _provenance(self) -> dict[str, str]:
+        return provenance.files(self.results.study)
+
+    @cached_property
+    def _building(self) -> bool:
+        """Whether jobs will run, which Snakemake knows only once the Snakefile has been read."""
+        if self._workflow.executor_plugin is None or self._workflow.dryrun:
+            return False
+        self._folder.open(self._provenance)
+        atexit.register(self._finish)  # onsuccess would miss a failed run, and an idle one
+        return True
+
+    def _place(self, name: str, text: str) -> str:
+        """The path at which Snakemake finds this text. A cluster job finds it written already."""
+        if self._workflow.is_main_process and self._building:
+            self._folder.write(name, text)
+            # Snakemake may have listed the folder already.
+            self._workflow.iocache.exists_local[str(self._prefixed / name)] = True
+        elif self._workflow.is_main_process and not self._folder.holds(name, text):
+            # A dry run sees the change, and leaves the study's folder as it was.
+            path = self._workflow.snakemake_tmp_dir / self.root / name
+            write_text(path, text)
+            self._workflow.iocache.exists_local[str(path)] = True
+            return str(path)
+        return f"{self.root}/{name}"
 
     def job(self, rule: str, step: str | None = None, **fixed: str) -> Callable[[Any], dict]:
         """A rule's input function: its recipe, then the files that the recipe names."""
@@ -81,26 +97,37 @@ class Plan:
         def inputs(wildcards: Any) -> dict[str, Any]:
             values = {**fixed, **dict(wildcards.items())}
             reading = values.pop("branch", "").removeprefix("sensitivity/").rstrip("/")
-            owner = self.results.variants[reading] if reading else self.results
-            recipe = getattr(owner, rule)(**values)
             parts = [reading, rule, *(value for _, value in sorted(values.items()))]
-            path = f"recipes/{'-'.join(filter(None, parts))}.json"
-            self._write(path, recipe.text(step or rule))
-            files = dict.fromkeys(file for files in recipe.inputs.values() for file in files)
-            return {"recipe": f"{self.root}/{path}", "files": self.paths(files)}
+            name = f"recipes/{'-'.join(filter(None, parts))}.json"
+            with _plain_errors():
+                recipe = self.results.recipe(rule, reading, **values)
+                files = dict.fromkeys(file for files in recipe.inputs.values() for file in files)
+                path = self._place(name, recipe.text(step or rule))
+                return {"recipe": path, "files": self._paths(files)}
 
         return inputs
 
-    def paths(self, files: Any) -> list[str]:
-        return [f"{self.root}/{file}" for file in files]
+    def _paths(self, names: Iterable[str]) -> list[str]:
+        own = self._provenance if self._workflow.is_main_process else {}
+        return [self._place(n, own[n]) if n in own else f"{self.root}/{n}" for n in names]
 
     def default_target(self, _: Any) -> list[str]:
-        if not self._announced and self._workflow.is_main_process:
-            print(f"{FOLDER}{self._folder}", file=sys.stderr, flush=True)
-        self._announced = True
-        return self.paths(self.results.default_target())
+        return self._paths(self.results.default_target())
 
-    def print_answer(self) -> None:
-        answer = self._folder / "answer.txt"
-        if self._announced and answer.is_file():
-            print(answer.read_text(encoding="utf-8"), file=sys.stderr, flush=True)
+    def _finish(self) -> None:
+        """Say which results are outdated, and give the answer if it was asked for."""
+        dag, folder = self._workflow.dag, self._folder.path
+        if self._workflow.scheduler is None:  # planning failed, so nothing is known
+            return
+        done = [job for job in dag.jobs if dag.finished(job) or not dag.needrun(job)]
+        paths = (Path(file) for job in done for file in job.output)
+        current = {
+            folder / path.relative_to(self._prefixed)
+            for path in paths
+            if path.is_relative_to(self._prefixed)
+        }
+        with _plain_errors():
+            if outdated := self._folder.settle(current):
+                _say(f"{OUTDATED}: {len(outdated)} of the files; see {folder / OUTDATED_LIST}")
+            if (answer := folder / "answer.txt") in current:
+                _say(f"{FOLDER}{folder}\n{answer.read_text('utf-8', 'replace')}")

@@ -42,9 +42,9 @@ class Job:
         folder = path.parents[1]
         with reading(path):
             recipe = json.loads(path.read_bytes())
-        inputs = {name: [folder / p for p in paths] for name, paths in recipe["inputs"].items()}
-        study = _namespace(recipe["settings"])
-        return cls(recipe["step"], folder, study, recipe["params"], inputs, outputs)
+            inputs = {name: [folder / p for p in paths] for name, paths in recipe["inputs"].items()}
+            study = _namespace(recipe["settings"])
+            return cls(recipe["step"], folder, study, recipe["params"], inputs, outputs)
 
     def input(self, name: str) -> Path:
         return self.inputs[name][0]

@@ -4,12 +4,13 @@ It is run as a script, and loads the package from beside itself. Putting the pac
 the path would leak an installation's other packages into a conda environment.
 """
 
+import errno
 import importlib
 import importlib.util
 import json
 import os
-import pickle
 import resource
+import signal
 import sys
 import time
 import traceback
@@ -48,7 +49,7 @@ def _run(recipe: Path, outputs: list[Path]) -> None:
     cost: dict[str, Any] = {"cpu_s": time.process_time(), "start_up_s": sum(start_up)}
     cost["peak_mb"] = peak // (2**20 if sys.platform == "darwin" else 2**10)
     cost["versions"] = {n: sys.modules[n].__version__ for n in _VERSIONED if n in sys.modules}
-    print(json.dumps({"recipe": recipe.stem, **cost}))
+    print(json.dumps({"recipe": recipe.stem, **cost, "environment": sys.prefix}))
 
 
 def _explain(error: Exception, log: Path) -> str:
@@ -56,10 +57,14 @@ def _explain(error: Exception, log: Path) -> str:
 
     if isinstance(error, InputError):
         return str(error)
-    if isinstance(error, OSError) and error.filename is None:
-        return f"{error.strerror} while writing {log} or the kernel cache."
-    if isinstance(error, pickle.UnpicklingError | EOFError) and "swarmlag.kernel" in sys.modules:
-        return f"{sys.modules['swarmlag.kernel'].CACHE} is damaged. Delete it and run again."
+    frames = traceback.extract_tb(error.__traceback__)
+    if any(frame.filename.endswith("numba/core/caching.py") for frame in frames):
+        cache = sys.modules["swarmlag.kernel"].CACHE
+        if isinstance(error, OSError):
+            return f"Cannot write to the kernel cache {cache}: {error.strerror}."
+        return f"The kernel cache {cache} is damaged. Delete it and run again."
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return f"Cannot write {error.filename or log}: {error.strerror}."
     return f"{type(error).__name__}: {error} (the traceback is in {log})"
 
 
@@ -72,13 +77,16 @@ def main(recipe: Path, log: Path, outputs: list[Path]) -> int:
         with log.open("w", encoding="utf-8") as file, redirect_stdout(file), redirect_stderr(file):
             _run(recipe, outputs)
     except Exception as error:
+        line = ERROR + " ".join(_explain(error, log).splitlines())
         with suppress(OSError), log.open("a", encoding="utf-8") as file:
             traceback.print_exc(file=file)
-        print(ERROR + " ".join(_explain(error, log).splitlines()), file=sys.stderr, flush=True)
+            print(line, file=file)  # from a cluster's node, only the log reaches the screen
+        print(line, file=sys.stderr, flush=True)
         return 1
     return 0
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it at once, even inside a kernel
     recipe, log, *outputs = map(Path, sys.argv[1:])
     os._exit(main(recipe, log, outputs))  # tearing down torch or Numba takes longer than many jobs

@@ -1,14 +1,11 @@
-"""Speed beside peers, as ratios in one run on one core: python -m tests.benchmarks.ratios [NAME]."""
+"""Speed beside peers, as ratios in one run on one core. Name benchmarks to run only those."""
 
-import os
 import sys
 import time
 
-for pool in ("OMP", "OPENBLAS", "MKL"):
-    os.environ[f"{pool}_NUM_THREADS"] = "1"
-
 import numpy as np
 import torch
+from threadpoolctl import threadpool_limits
 
 from swarmlag.control.crew import crew_of
 from swarmlag.formats.policy import Policy
@@ -143,6 +140,8 @@ def scaling():
 
 
 if __name__ == "__main__":
+    torch.set_num_threads(1)
+    threadpool_limits(1)
     for benchmark in (vmas, policy, training, links, scaling):
         if benchmark.__name__ in sys.argv or len(sys.argv) == 1:
             benchmark()

@@ -67,8 +67,9 @@ def _check_link(study: Study) -> None:
     holders = [name for name in study.controllers if "follow" in kind_of(name).settings]
     if holders and link.rate * study.follow.timeout < 1:
         raise InputError(
-            f"link.rate is {link.rate:g} a second but follow.timeout is {study.follow.timeout:g} s: "
-            f"{holders[0]} would hold between any two messages. Raise follow.timeout."
+            f"link.rate is {link.rate:g} a second but follow.timeout is "
+            f"{study.follow.timeout:g} s: {holders[0]} would hold between any two messages. "
+            "Raise follow.timeout."
         )
 
 

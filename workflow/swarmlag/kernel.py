@@ -1,8 +1,8 @@
 """How Numba kernels are compiled and cached.
 
 Kernels act on *lanes*. Lane `follower * runs + run` is one follower in one run, and it is the
-last axis of every array, so the inner loops vectorise. There is no fastmath: it would hide NaN,
-and make a lane's result depend on its place in the batch.
+last axis of every array, so the inner loops vectorise. Sums are never reordered (fastmath): that
+would hide NaN, and make a lane's result depend on its place in the batch.
 """
 
 import hashlib
@@ -50,27 +50,27 @@ def _cache_folder() -> Path | None:
 CACHE = _cache_folder()
 
 
-def kernel(function: _Function, refcounts: bool = False) -> _Function:
+def kernel(function: _Function) -> _Function:
     """Compile a function that Python calls. Give it one signature: only that is safe to race on.
 
-    Without reference counts, slices are free, but arrays can be neither made nor returned.
+    It counts no references, so slices are free, but it can neither make nor return an array.
     """
     theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE)
     try:
-        return numba.njit(cache=CACHE is not None, error_model="numpy", _nrt=refcounts)(function)
+        return numba.njit(cache=CACHE is not None, error_model="numpy", _nrt=False)(function)
     finally:
         numba.config.CACHE_DIR = theirs
 
 
-def blas_kernel(function: _Function) -> _Function:
-    """A kernel that calls np.dot, which returns an array."""
-    return kernel(function, refcounts=True)
-
-
-def inline(function: _Function) -> _Function:
+def inline(function: _Function, **options: Any) -> _Function:
     """Compile a function into the kernels that call it."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+    options |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
     return numba.njit(forceinline=True, error_model="numpy", **options)(function)
+
+
+def fused(function: _Function) -> _Function:
+    """The same, where a multiplication and an addition may be one instruction."""
+    return inline(function, fastmath={"contract"})
 
 
 def zeros(*shape: int) -> F32:

@@ -95,4 +95,5 @@ class Follow:
         return self.wish
 
 
-build = Follow
+def build(study: Study, briefing: Briefing, policy: None) -> Follow:
+    return Follow(study, briefing)

@@ -1,64 +1,78 @@
-"""A policy's forward pass on lanes (Eq. 25)."""
+"""A policy's forward pass on lanes (Eq. 25).
+
+The products are a kernel of our own, as fast here as OpenBLAS. BLAS sums in an order that depends
+on a column's place in the matrix, so a run's result would depend on the rest of its batch.
+"""
 
 import numpy as np
 
 from swarmlag.formats.policy import Policy
-from swarmlag.kernel import F32, blas_kernel, f32, inline, zeros
+from swarmlag.kernel import F32, f32, fused, inline, kernel, zeros
 
-# BLAS sums in an order that depends on the shape of the product. With one shape, a lane's
-# result does not depend on the size of its batch.
-TILE = 64
-
-
-@inline
-def _relu(value: float) -> float:
-    return f32(0) if value < 0 else value
+_TILE = 64  # lanes at a time, so that the activations stay in the first-level cache
+_BLOCK = 4  # inputs and outputs at a time, so that their weights stay in registers
 
 
 @inline
-def _read_out(hidden: F32, bias: F32, weights: F32, y: F32) -> None:
-    """The last activation and layer in one pass: for three outputs, BLAS would mostly copy."""
-    y[:] = 0
-    for unit in range(len(hidden)):
-        shift, a, b, c = bias[unit], weights[0, unit], weights[1, unit], weights[2, unit]
-        for lane in range(TILE):
-            value = _relu(hidden[unit, lane] + shift)
-            y[0, lane] += a * value
-            y[1, lane] += b * value
-            y[2, lane] += c * value
+def _four(w: F32, row: int, column: int) -> tuple[float, ...]:
+    return w[row, column], w[row, column + 1], w[row, column + 2], w[row, column + 3]
 
 
-@blas_kernel
+@fused
+def _add_products(total: float, w: tuple[float, ...], x: tuple[float, ...]) -> float:
+    return total + w[0] * x[0] + w[1] * x[1] + w[2] * x[2] + w[3] * x[3]
+
+
+@inline
+def _layer(w: F32, bias: F32, x: F32, y: F32, floor: float) -> None:
+    """y = max(w·x + bias, floor), where x and y are (unit, lane) of one tile, flattened."""
+    for row in range(0, len(w), _BLOCK):
+        out = y[row * _TILE :]
+        for unit in range(_BLOCK):
+            start = bias[row + unit]
+            for lane in range(_TILE):
+                out[unit * _TILE + lane] = start
+        for column in range(0, w.shape[1], _BLOCK):
+            a, b = _four(w, row, column), _four(w, row + 1, column)
+            c, d = _four(w, row + 2, column), _four(w, row + 3, column)
+            source = x[column * _TILE :]
+            for i in range(_TILE):
+                j, k, m = i + _TILE, i + 2 * _TILE, i + 3 * _TILE
+                values = source[i], source[j], source[k], source[m]
+                out[i], out[j] = _add_products(out[i], a, values), _add_products(out[j], b, values)
+                out[k], out[m] = _add_products(out[k], c, values), _add_products(out[m], d, values)
+        for i in range(_BLOCK * _TILE):
+            out[i] = floor if out[i] < floor else out[i]
+
+
+@kernel
 def _forward(x: F32, y: F32, scaling: F32, w1: F32, w2: F32, w3: F32, b: F32, work: F32) -> None:
-    inputs, width = len(x), len(w2)
-    tile, first = work[:inputs], work[inputs : inputs + width]
-    second, last = work[inputs + width : inputs + 2 * width], work[inputs + 2 * width :]
-    for start in range(0, x.shape[1], TILE):
-        count = min(TILE, x.shape[1] - start)
-        for row in range(inputs):
-            source, mean, gain = x[row, start:], scaling[0, row], scaling[1, row]
+    tile, first, second = work[0], work[1], work[2]
+    for start in range(0, x.shape[1], _TILE):
+        count = min(_TILE, x.shape[1] - start)
+        for row in range(len(x)):
+            source, target = x[row, start:], tile[row * _TILE :]
+            mean, gain = scaling[0, row], scaling[1, row]
             for lane in range(count):
-                tile[row, lane] = (source[lane] - mean) * gain
-        np.dot(w1, tile, first)
-        for unit in range(width):
-            shift = b[unit]
-            for lane in range(TILE):
-                first[unit, lane] = _relu(first[unit, lane] + shift)
-        np.dot(w2, first, second)
-        _read_out(second, b[width:], w3, last)
-        for row in range(3):
-            target, bias = y[row, start:], b[2 * width + row]
+                target[lane] = (source[lane] - mean) * gain
+        _layer(w1, b[0], tile, first, f32(0))
+        _layer(w2, b[1], first, second, f32(0))
+        _layer(w3, b[2], second, first, f32(-np.inf))
+        for row in range(len(y)):
+            source, target = first[row * _TILE :], y[row, start:]
             for lane in range(count):
-                target[lane] = last[row, lane] + bias
+                target[lane] = source[lane]
 
 
 class Network:
     def __init__(self, policy: Policy, lanes: int) -> None:
         t = policy.tensors
+        weights = [t["w1"], t["w2"], t["w3"]]
+        weights = [np.pad(w, [(0, -size % _BLOCK) for size in w.shape]) for w in weights]
+        widest = max(max(w.shape) for w in weights)
+        biases = np.array([np.pad(t[b], (0, widest - len(t[b]))) for b in ("b1", "b2", "b3")])
         scaling = np.stack([t["mean"], 1 / t["scale"]])
-        biases = np.concatenate([t["b1"], t["b2"], t["b3"]])
-        work = zeros(len(t["mean"]) + len(biases), TILE)
-        self._arguments = (scaling, t["w1"], t["w2"], t["w3"], biases, work)
+        self._arguments = (scaling, *weights, biases, zeros(3, widest * _TILE))
         self._y = zeros(len(t["b3"]), lanes)
 
     def __call__(self, x: F32) -> F32:

@@ -58,9 +58,8 @@ def _extrapolate(own: F32, states: F32, ages: F32, limits: F32, peers: F32) -> N
             away[2, lane] = own[2, lane] + own[VEL + 2, lane] * lag - state[2, lane] - climb
         for lane in range(len(age)):
             stale = max(age[lane], f32(0))
-            away[_MARGIN, lane] = stale * min(
-                drift * (f32(1) + stale * f32(1 / _DOUBLING)), swerve * (stale + lag)
-            )
+            drifting = drift * (f32(1) + stale * f32(1 / _DOUBLING))
+            away[_MARGIN, lane] = stale * min(drifting, swerve * (stale + lag))
 
 
 @inline

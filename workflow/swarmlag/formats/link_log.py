@@ -22,18 +22,24 @@ def one_way_log(study: Study) -> tuple[NDArray[np.float64], list[str]]:
     """(sample, 2) of send time and delay in seconds, and how they were obtained."""
     link = study.link
     log = read_latency(Path(str(link.file)), link.column, link.unit)
-    notes, sent = list(log.warnings), log.sent
-    if link.interval or sent is None:
+    notes = list(log.warnings)
+    if log.sent is not None and not link.interval:
+        sent = log.sent
+    else:
         interval = link.interval or 1 / link.rate
-        sent = interval * np.arange(len(log.delay))
+        sent = np.arange(len(log.delay), dtype=np.float64) * interval
         notes = [note for note in notes if " apart" not in note]  # the reader's own guess
         notes.append(f"Samples are taken to be {interval:g} s apart (link.interval).")
     answers = int(np.isfinite(log.delay).sum())
     if answers < FEWEST_ANSWERS or sent[-1] < SHORTEST_SECONDS - 0.11:
         raise InputError(
-            f"{link.file} is too short to support a verdict: {answers} answers in {sent[-1]:.3g} s. "
-            f"Record at least {FEWEST_ANSWERS} over {SHORTEST_SECONDS:g} s, and ideally a whole flight."
+            f"{link.file} is too short to support a verdict: {answers} answers in "
+            f"{sent[-1]:.3g} s. Record at least {FEWEST_ANSWERS} over {SHORTEST_SECONDS:g} s, "
+            "and ideally a whole flight."
         )
+    notes.append(
+        f"The log covers {sent[-1]:,.0f} s; a longer flight meets it again from its start."
+    )
     halved = log.round_trip if link.round_trip is None else link.round_trip
     delay = log.delay / 2 if halved else log.delay
     notes.append(

@@ -117,7 +117,7 @@ def _train(
 ) -> tuple[dict[str, NDArray[np.float32]], Columns]:
     rng = np.random.default_rng(seed)
     x, y, x_held, y_held = (matrix_of(dataset, v, held) for held in (False, True) for v in "xy")
-    mean, scale = (f(x, axis=0, dtype=np.float64).astype(np.float32) for f in (np.mean, np.std))
+    mean, scale = np.array([x.mean(0, np.float64), x.std(0, np.float64)], np.float32)
     scale[scale < 1e-6] = 1  # an input that never varies, such as a level slot's height
     sizes = (x.shape[1], WIDTH, WIDTH, y.shape[1])
     model = Model(sizes, torch.Generator().manual_seed(int(rng.integers(2**62))))
@@ -128,7 +128,14 @@ def _train(
         for a, b in ((x, y), (x_held, y_held))
     )
     moments, count = torch.zeros(2, len(model.flat)), torch.zeros(())
-    state = ([model.flat], [model.flat_grad], [moments[0]], [moments[1]], [], [count])
+    state: tuple[list, ...] = (
+        [model.flat],
+        [model.flat_grad],
+        [moments[0]],
+        [moments[1]],
+        [],
+        [count],
+    )
     clock = count.numpy()
     adam = {"beta1": 0.9, "beta2": 0.999, "weight_decay": 0.0, "eps": 1e-8}
     losses = np.empty((2, schedule.epochs))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from swarmlag.kernel import F32, F64, I32, kernel
+from swarmlag.world.geometry import norm
 from swarmlag.world.inbox import KNOT_HEADING, KNOT_POS, KNOTS
 from swarmlag.world.mission import Track
 from swarmlag.world.steps import steps_within
@@ -15,16 +16,21 @@ _CLOSE = 1e-4  # of the window's extent: a route matched this well needs no more
 def _pick(poses: F64, first: int, last: int, knots: I32) -> None:
     """Add the step that the lines miss most until the knots run out (Douglas–Peucker)."""
     knots[:] = -1
+    extent = 1.0  # m, and the length of the route in the window
+    for step in range(first, last):
+        a, b = poses[step], poses[step + 1]
+        extent += norm(b[0] - a[0], b[1] - a[1], b[2] - a[2])
+    lever = extent / 2  # an error of the heading counts as for a slot this far from the leader
     knots[0], count = last, 1
     while count < KNOTS:
-        worst, worst_step, place, start = _CLOSE**2, -1, 0, first
+        worst, worst_step, place, start = (_CLOSE * extent) ** 2, -1, 0, first
         for segment in range(count):
             end = knots[segment]
             for step in range(start + 1, end):
                 share, miss = (step - start) / (end - start), 0.0
                 for axis in range(4):
                     line = poses[start, axis] + share * (poses[end, axis] - poses[start, axis])
-                    miss += (poses[step, axis] - line) ** 2
+                    miss += ((poses[step, axis] - line) * (lever if axis == 3 else 1.0)) ** 2
                 if miss > worst:
                     worst, worst_step, place = miss, step, segment
             start = end
@@ -43,12 +49,11 @@ def announce(track: Track, dt: float, preview: float, steps: range | None = None
     if window == 0:
         return routes
     stride = max(1, min(int(steps_within(REFRESH_SECONDS, dt)), window // 4))
-    extent = max(window * dt * np.linalg.norm(track.vel, axis=1).max(), 1e-6)
     # The leader goes on as on its last step: the end of the record is no reason to stop early.
     beyond = np.arange(1, window + 1)[:, None] * dt * track.vel[-1]
     pos = np.vstack([track.pos, track.pos[-1] + beyond])
     heading = np.pad(track.heading, (0, window), "edge")
-    poses = np.column_stack([pos / extent, heading / 2])  # as if a slot were half the extent off
+    poses = np.column_stack([pos, heading])
     firsts, chosen_by = np.unique(sent // stride * stride, return_inverse=True)
     chosen = np.empty((len(firsts), KNOTS), np.int32)
     for first, knots in zip(firsts.tolist(), chosen, strict=True):
@@ -66,7 +71,7 @@ def announce(track: Track, dt: float, preview: float, steps: range | None = None
 
 
 def to_counts(routes: F32) -> tuple[np.ndarray, F32]:
-    """Routes as they travel: int16 counts, with a power of two as unit of time, length and angle."""
+    """Routes as they travel: int16 counts of three units (s, m, rad), each a power of two."""
     size = np.abs(routes).max(axis=-2)
     size = np.stack([size[..., 0], size[..., 1:4].max(axis=-1), size[..., 4]], axis=-1)
     units = np.exp2(np.ceil(np.log2(np.maximum(size / 32767, 2.0**-20)))).astype(np.float32)

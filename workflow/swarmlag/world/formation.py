@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +24,7 @@ def _outward(index: NDArray[np.int64]) -> NDArray[np.int64]:
 def unit_offsets(formation: Formation, n_uavs: int) -> NDArray[np.float64]:
     """A built-in formation at a spacing of 1 m, leader first: (uav, xyz)."""
     uav = np.arange(n_uavs)
-    xy: NDArray[np.complex128]
+    xy: NDArray[Any]
     if formation.shape == "column":
         xy = -uav + 0j
     elif formation.shape == "line":

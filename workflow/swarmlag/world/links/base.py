@@ -33,9 +33,8 @@ class Links:
     def sources(self) -> I32:
         """Each link's sender as `uav * runs + run`."""
         runs = len(self.batch)
-        return (self.senders[..., None] * runs + np.arange(runs, dtype=np.int32)).reshape(
-            self.peers, -1
-        )
+        sources = np.add.outer(self.senders * runs, np.arange(runs))
+        return sources.reshape(self.peers, -1).astype(np.int32)
 
     def keys(self, purpose: str) -> U32:
         ids = self.senders * self.batch.n_uavs + np.arange(1, self.batch.n_uavs)

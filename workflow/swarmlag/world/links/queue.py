@@ -58,11 +58,10 @@ class Queue(ABC):
         self._per_step = min(study.link.rate * study.dt, 1.0)
         self._ages = np.empty(self._sources.shape, np.int32)
         self._transit = np.empty_like(self._ages)
-        peers, lanes = self._ages.shape
         # Before the start, messages took the nominal delay and none was lost.
         nominal = links.batch.per_lane(steps_covering(links.batch.delay, study.dt))
         waits = np.arange(longest.max() + 2)[:, None] < nominal
-        self._due = np.empty((peers, len(waits), lanes), np.int16)
+        self._due = np.empty((links.peers, *waits.shape), np.int16)
         self._due[:] = np.where(waits, nominal, NOTHING)
 
     @abstractmethod

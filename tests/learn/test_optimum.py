@@ -1,0 +1,55 @@
+import numpy as np
+import pytest
+
+from swarmlag.formats.columns import concatenate
+from swarmlag.formats.policy import Policy
+from swarmlag.learn import bound
+from swarmlag.learn.optimum import best_path
+from swarmlag.learn.teacher import pairs_of, rollouts_needed, teach
+from swarmlag.learn.training import Schedule, train
+from tests.studies import flown, scenario
+
+
+def test_the_optimum_meets_a_jump_half_way():
+    slots = np.zeros((100, 2))
+    slots[50:, 0] = 20
+    path = best_path(slots, np.ones(100), np.zeros(2), np.ones(100))
+    assert np.linalg.norm(np.diff(path, axis=0), axis=1).max() <= 1 + 1e-4
+    assert np.linalg.norm(path - slots, axis=1).sum() == pytest.approx(20**2 / 4, rel=1e-3)
+
+
+def test_the_bound_is_zero_where_slots_can_be_held():
+    assert not bound.least_e_form(scenario(formation={"frame": "world"}), 5, 5).any()
+
+
+def test_coarser_blocks_never_raise_the_bound(monkeypatch):
+    exact = bound.least_e_form(scenario(), 3, 8).mean()
+    monkeypatch.setattr(bound, "_BLOCKS", 200)
+    assert 0.9 * exact < bound.least_e_form(scenario(), 3, 8).mean() <= exact * 1.005
+
+
+def test_a_rollout_is_the_same_whichever_job_solves_it():
+    whole, parts = teach(0, range(6)), concatenate([teach(0, range(2)), teach(0, range(2, 6))])
+    assert all((whole[key] == parts[key]).all() for key in whole)
+
+
+@pytest.fixture(scope="module")
+def policy():
+    dataset = pairs_of(teach(0, range(rollouts_needed(15_000))), 15_000)
+    held_out = dataset["held_out"] == 1
+    assert not set(dataset["rollout"][held_out]) & set(dataset["rollout"][~held_out])
+    schedule = Schedule(epochs=60, batch_size=256, learning_rate=3e-3, decays=True)
+    return Policy(train(dataset, schedule, (0, 0))[0], {})
+
+
+def test_preview_beats_follow_and_the_bound_beats_both_at_any_scale(policy):
+    errors = {}
+    for scale in (1, 10):
+        mission = {"side": 30 * scale, "speed": 0.8 * scale}
+        world = scenario(mission=mission, vehicle={"v_max": scale}, safety={"controllers": []})
+        cells = [(5 * scale, 0.5)]
+        ours, follow = (flown(world, n, 7, cells, policy=policy) for n in ("il_preview", "follow"))
+        errors[scale] = ours["e_form_mean"].mean() / scale
+        least = bound.least_e_form(world, 7, 5 * scale).mean() / scale
+        assert least < errors[scale] < 0.8 * follow["e_form_mean"].mean() / scale
+    assert errors[10] == pytest.approx(errors[1], rel=0.02)

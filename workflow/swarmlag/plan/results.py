@@ -209,14 +209,7 @@ class Results(Flying):
         return self._answers() | keys
 
     def report(self) -> Recipe:
-        shown = [
-            "stability",
-            "boundary",
-            "fit",
-            "trajectories",
-            *["table4"] * self.reproduces_paper,
-        ]
-        shown += ["preview"] * ("preview" in self.figures)
+        shown = ["runs", "boundary", "fit", "trajectories", *["table4"] * self.reproduces_paper]
         figures = {"figures": [f"figures/{name}.png" for name in self.figures]}
         recipe = Recipe(inputs={**figures, "provenance": ["provenance.json"]}) | tables(*shown)
         templates = sorted(filter(Path.is_file, (PACKAGE / "plots" / "templates").glob("*")))

@@ -8,4 +8,4 @@ dependencies:
   - platformdirs=4.13.0
   - safetensors=0.8.0
   - onnx=1.22.0
-  - onnxruntime=1.30.0
+  - onnxruntime=1.26.0

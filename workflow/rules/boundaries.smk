@@ -6,9 +6,9 @@ rule search_boundary:
     input:
         unpack(plan.job("search_boundary")),
     output:
-        ROOT + "/boundaries/{controller}/part{part}.parquet",
+        result("boundaries/{controller}/part{part}.parquet"),
     log:
-        ROOT + "/logs/search_boundary-{controller}-{part}.log",
+        result("logs/search_boundary-{controller}-{part}.log"),
     priority: 1
     conda:
         "../../envs/fly.yaml"
@@ -23,7 +23,7 @@ rule boundary:
     output:
         table("boundary"),
     log:
-        ROOT + "/logs/boundary.log",
+        result("logs/boundary.log"),
     conda:
         "../../envs/tables.yaml"
     shell:
@@ -37,7 +37,7 @@ rule fit:
     output:
         table("fit"),
     log:
-        ROOT + "/logs/fit.log",
+        result("logs/fit.log"),
     conda:
         "../../envs/tables.yaml"
     shell:
@@ -49,11 +49,11 @@ rule search_budget:
     input:
         unpack(plan.job("search_budget")),
     output:
-        budget=ROOT + "/budgets/{controller}/n{n_uavs}_d{d_sep}.budget.parquet",
-        series=ROOT + "/budgets/{controller}/n{n_uavs}_d{d_sep}.failure_series.parquet",
-        trajectories=ROOT + "/budgets/{controller}/n{n_uavs}_d{d_sep}.failure_trajectories.parquet",
+        budget=result("budgets/{controller}/n{n_uavs}_d{d_sep}.budget.parquet"),
+        series=result("budgets/{controller}/n{n_uavs}_d{d_sep}.failure_series.parquet"),
+        trajectories=result("budgets/{controller}/n{n_uavs}_d{d_sep}.failure_trajectories.parquet"),
     log:
-        ROOT + "/logs/search_budget-{controller}-{n_uavs}-{d_sep}.log",
+        result("logs/search_budget-{controller}-{n_uavs}-{d_sep}.log"),
     priority: 1
     conda:
         "../../envs/fly.yaml"
@@ -70,7 +70,7 @@ rule budget:
         series=path("failure_series"),
         trajectories=path("failure_trajectories"),
     log:
-        ROOT + "/logs/budget.log",
+        result("logs/budget.log"),
     conda:
         "../../envs/tables.yaml"
     shell:

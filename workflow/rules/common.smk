@@ -4,8 +4,6 @@ from swarmlag.plan.workflow import STEP, Plan
 from swarmlag.plots import FIGURES
 
 plan = Plan(workflow, config)
-ROOT = plan.root
-BRANCH = ROOT + "/{branch}"  # the study itself, or one of the variants of `sensitivity`
 
 
 wildcard_constraints:
@@ -19,8 +17,18 @@ wildcard_constraints:
     n_uavs=r"\d+",
 
 
+def result(file):
+    """A file in the study's folder."""
+    return f"{plan.root}/{file}"
+
+
+def branched(file):
+    """The same, or its like under one of the readings of `sensitivity`."""
+    return result(f"{{branch}}{file}")
+
+
 def path(name):
-    return f"{ROOT}/{TABLES[name][0]}"
+    return result(TABLES[name][0])
 
 
 def table(name):

@@ -6,9 +6,9 @@ rule evaluate:
     input:
         unpack(plan.job("evaluate")),
     output:
-        BRANCH + "flights/{controller}/seed{seed}_part{part}.parquet",
+        branched("flights/{controller}/seed{seed}_part{part}.parquet"),
     log:
-        BRANCH + "logs/evaluate-{controller}-{seed}-{part}.log",
+        branched("logs/evaluate-{controller}-{seed}-{part}.log"),
     priority: 1
     conda:
         "../../envs/fly.yaml"
@@ -23,7 +23,7 @@ rule runs:
     output:
         path("runs"),
     log:
-        ROOT + "/logs/runs.log",
+        result("logs/runs.log"),
     priority: 1
     conda:
         "../../envs/tables.yaml"
@@ -39,7 +39,7 @@ rule stability:
         stability=table("stability"),
         table4=table("table4"),
     log:
-        ROOT + "/logs/stability.log",
+        result("logs/stability.log"),
     conda:
         "../../envs/tables.yaml"
     shell:
@@ -52,9 +52,9 @@ rule lower_bound:
         unpack(plan.job("lower_bound")),
     output:
         bound=table("lower_bound"),
-        series=ROOT + "/showcase/optimum.parquet",
+        series=result("showcase/optimum.parquet"),
     log:
-        ROOT + "/logs/lower_bound.log",
+        result("logs/lower_bound.log"),
     conda:
         "../../envs/tables.yaml"
     shell:
@@ -68,7 +68,7 @@ rule summary:
     output:
         table("summary"),
     log:
-        ROOT + "/logs/summary.log",
+        result("logs/summary.log"),
     conda:
         "../../envs/tables.yaml"
     shell:
@@ -83,7 +83,7 @@ rule showcase:
         series=path("series"),
         trajectories=path("trajectories"),
     log:
-        ROOT + "/logs/showcase.log",
+        result("logs/showcase.log"),
     conda:
         "../../envs/fly.yaml"
     shell:
@@ -95,9 +95,9 @@ rule preview_flights:
     input:
         unpack(plan.job("preview_flights")),
     output:
-        ROOT + "/previews/seed{seed}.parquet",
+        result("previews/seed{seed}.parquet"),
     log:
-        ROOT + "/logs/preview_flights-{seed}.log",
+        result("logs/preview_flights-{seed}.log"),
     priority: 1
     conda:
         "../../envs/fly.yaml"
@@ -112,7 +112,7 @@ rule preview:
     output:
         table("preview"),
     log:
-        ROOT + "/logs/preview.log",
+        result("logs/preview.log"),
     conda:
         "../../envs/tables.yaml"
     shell:

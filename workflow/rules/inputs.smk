@@ -6,10 +6,10 @@ rule read_input:
     input:
         unpack(plan.job("read_input")),
     output:
-        table=ROOT + "/inputs/{kind}.parquet",
-        notes=ROOT + "/inputs/{kind}.txt",
+        table=result("inputs/{kind}.parquet"),
+        notes=result("inputs/{kind}.txt"),
     log:
-        ROOT + "/logs/read_input-{kind}.log",
+        result("logs/read_input-{kind}.log"),
     priority: 9
     conda:
         "../../envs/tables.yaml"
@@ -25,7 +25,7 @@ rule layout:
         slots=path("slots"),
         route=path("route"),
     log:
-        ROOT + "/logs/layout.log",
+        result("logs/layout.log"),
     conda:
         "../../envs/fly.yaml"
     shell:

@@ -6,9 +6,9 @@ rule rollout:
     input:
         unpack(plan.job("rollout")),
     output:
-        [BRANCH + f"rollouts/{{source}}/{cell}.parquet" for cell in plan.results.cells],
+        [branched(f"rollouts/{{source}}/{cell}.parquet") for cell in plan.results.cells],
     log:
-        BRANCH + "logs/rollout-{source}.log",
+        branched("logs/rollout-{source}.log"),
     priority: 3
     conda:
         "../../envs/fly.yaml"
@@ -21,9 +21,9 @@ rule rollout_optimum:
     input:
         unpack(plan.job("rollout_optimum")),
     output:
-        ROOT + "/rollouts/optimum/part{part}.parquet",
+        result("rollouts/optimum/part{part}.parquet"),
     log:
-        ROOT + "/logs/rollout_optimum-{part}.log",
+        result("logs/rollout_optimum-{part}.log"),
     priority: 3
     conda:
         "../../envs/fly.yaml"
@@ -36,10 +36,10 @@ rule dataset:
     input:
         unpack(plan.job("dataset")),
     output:
-        nominal=BRANCH + "datasets/{source}_nominal.parquet",
-        augmented=BRANCH + "datasets/{source}_augmented.parquet",
+        nominal=branched("datasets/{source}_nominal.parquet"),
+        augmented=branched("datasets/{source}_augmented.parquet"),
     log:
-        BRANCH + "logs/dataset-{source}.log",
+        branched("logs/dataset-{source}.log"),
     priority: 3
     conda:
         "../../envs/fly.yaml"
@@ -52,9 +52,9 @@ rule dataset_optimum:
     input:
         unpack(plan.job("dataset_optimum")),
     output:
-        ROOT + "/datasets/optimum.parquet",
+        result("datasets/optimum.parquet"),
     log:
-        ROOT + "/logs/dataset_optimum.log",
+        result("logs/dataset_optimum.log"),
     priority: 3
     conda:
         "../../envs/fly.yaml"
@@ -67,10 +67,10 @@ rule train:
     input:
         unpack(plan.job("train")),
     output:
-        policy=BRANCH + "policies/{policy}_seed{seed}.safetensors",
-        losses=BRANCH + "policies/{policy}_seed{seed}.losses.parquet",
+        policy=branched("policies/{policy}_seed{seed}.safetensors"),
+        losses=branched("policies/{policy}_seed{seed}.losses.parquet"),
     log:
-        BRANCH + "logs/train-{policy}-{seed}.log",
+        branched("logs/train-{policy}-{seed}.log"),
     priority: 2
     conda:
         "../../envs/train.yaml"
@@ -85,7 +85,7 @@ rule losses:
     output:
         path("losses"),
     log:
-        ROOT + "/logs/losses.log",
+        result("logs/losses.log"),
     conda:
         "../../envs/tables.yaml"
     shell:
@@ -97,9 +97,9 @@ rule export:
     input:
         unpack(plan.job("export")),
     output:
-        ROOT + "/policies/{policy}_seed{seed}.onnx",
+        result("policies/{policy}_seed{seed}.onnx"),
     log:
-        ROOT + "/logs/export-{policy}-{seed}.log",
+        result("logs/export-{policy}-{seed}.log"),
     conda:
         "../../envs/export.yaml"
     shell:

@@ -8,7 +8,7 @@ rule claims:
     output:
         table("claims"),
     log:
-        ROOT + "/logs/claims.log",
+        result("logs/claims.log"),
     conda:
         "../../envs/tables.yaml"
     shell:
@@ -22,7 +22,7 @@ rule sensitivity_table:
     output:
         table("sensitivity"),
     log:
-        ROOT + "/logs/sensitivity.log",
+        result("logs/sensitivity.log"),
     conda:
         "../../envs/tables.yaml"
     shell:
@@ -38,14 +38,14 @@ for figure in FIGURES:
             unpack(plan.job("figure", name=figure)),
         output:
             png=report(
-                ROOT + f"/figures/{figure}.png",
+                result(f"figures/{figure}.png"),
                 caption="../report/figure.rst",
                 category="Figures",
                 labels={"figure": figure},
             ),
-            pdf=ROOT + f"/figures/{figure}.pdf",
+            pdf=result(f"figures/{figure}.pdf"),
         log:
-            ROOT + f"/logs/figure-{figure}.log",
+            result(f"logs/figure-{figure}.log"),
         conda:
             "../../envs/plots.yaml"
         shell:
@@ -57,9 +57,9 @@ rule answer:
     input:
         unpack(plan.job("answer")),
     output:
-        ROOT + "/answer.txt",
+        result("answer.txt"),
     log:
-        ROOT + "/logs/answer.log",
+        result("logs/answer.log"),
     conda:
         "../../envs/plots.yaml"
     shell:
@@ -71,9 +71,9 @@ rule report_page:
     input:
         unpack(plan.job("report")),
     output:
-        ROOT + "/report.html",
+        result("report.html"),
     log:
-        ROOT + "/logs/report.log",
+        result("logs/report.log"),
     conda:
         "../../envs/plots.yaml"
     shell:

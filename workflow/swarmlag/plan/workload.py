@@ -1,4 +1,4 @@
-"""Cuts flying into jobs of a few seconds each: long enough to hide start-up, short enough to share."""
+"""Cuts flying into jobs long enough to hide start-up, and short enough to share out."""
 
 from typing import Any
 

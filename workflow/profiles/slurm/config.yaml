@@ -1,0 +1,105 @@
+# docs/cluster.md explains these, and how to name an account or a partition.
+executor: slurm
+jobs: 100
+cores: 1 # of each submission, so the jobs of a group take turns
+latency-wait: 60
+show-failed-logs: true
+slurm-no-account: true
+slurm-status-command: squeue # sacct needs accounting, without which a failure goes unnoticed
+slurm-init-seconds-before-status-checks: 5
+seconds-between-status-checks: 5
+
+# A larger study outgrows the requests below, so each retry asks for more.
+retries: 2
+
+# Beside each rule: the most CPU time and memory that one of its jobs took in the default study.
+# Requests are in minutes and MB, and leave room for Snakemake itself and for compiling kernels.
+set-resources:
+  read_input: &light # 1 s, 150 MB
+    runtime: 1 * attempt**2
+    mem_mb: 800 * attempt**2
+  layout: *light
+  rollout: &medium
+    runtime: 2 * attempt**3
+    mem_mb: 1200 * attempt**2
+  rollout_optimum: *medium
+  dataset: *medium
+  dataset_optimum: *medium
+  train: &long
+    runtime: 3 * attempt**3
+    mem_mb: 1200 * attempt**2
+  export: *light
+  evaluate: *long
+  preview_flights: *long
+  search_boundary: *long
+  search_budget: &longest
+    runtime: 10 * attempt**3
+    mem_mb: 1200 * attempt**2
+  lower_bound: *long
+  showcase: *medium
+  losses: *light
+  runs: *light
+  stability: *light
+  summary: *light
+  preview: *light
+  boundary: *light
+  fit: *light
+  budget: *light
+  claims: *light
+  sensitivity_table: *light
+  figure_formation: *light
+  figure_trajectories: *light
+  figure_formation_error: *light
+  figure_offset: *light
+  figure_stability_map: *light
+  figure_scaling_law: *light
+  figure_comparison: *light
+  figure_losses: *light
+  figure_preview: *light
+  figure_budget: *light
+  figure_sensitivity: *light
+  answer: *light
+  report_page: *light
+
+# Jobs of a group that feed one another are submitted as one.
+groups:
+  read_input: inputs
+  rollout: data
+  rollout_optimum: data
+  dataset: data
+  dataset_optimum: data
+  train: train
+  export: export
+  evaluate: evaluate
+  layout: results
+  losses: results
+  runs: results
+  stability: results
+  summary: results
+  preview: results
+  boundary: results
+  fit: results
+  budget: results
+  claims: results
+  sensitivity_table: results
+  figure_formation: results
+  figure_trajectories: results
+  figure_formation_error: results
+  figure_offset: results
+  figure_stability_map: results
+  figure_scaling_law: results
+  figure_comparison: results
+  figure_losses: results
+  figure_preview: results
+  figure_budget: results
+  figure_sensitivity: results
+  answer: results
+  report_page: results
+
+# And so are this many that do not.
+group-components:
+  inputs: 3
+  train: 4
+  export: 30
+  evaluate: 4
+  results: 30

@@ -80,7 +80,7 @@ def _map(ax: Axes, flight: pd.DataFrame, case: pd.Series, look: Look) -> None:
     then = flight[flight.time == flight.time[(flight.time - case.failure_time).abs().idxmin()]]
     pair = then[then.uav.isin([case.failure_uav_a, case.failure_uav_b])]
     ax.plot(pair.x, pair.y, gid="pair", **_PAIR)
-    ring = {"fillstyle": "none", "markersize": 16, "markeredgewidth": 1}
+    ring: dict[str, Any] = {"fillstyle": "none", "markersize": 16, "markeredgewidth": 1}
     ax.plot(case.failure_x, case.failure_y, gid="place", **_PAIR | ring)
 
 
@@ -102,7 +102,7 @@ def draw(
     shown = looks(budget.controller)
     heights = [1.05 + 0.27 * len(budget) / len(shown), *[2.5] * len(shown)]
     figure = style.canvas(sum(heights), max(style.WIDTH, 1.5 * len(shown) + 1.5))
-    top, *rows = figure.subfigures(len(heights), height_ratios=heights)
+    top, *rows = figure.subfigures(len(heights), squeeze=False, height_ratios=heights).flat
     _budgets(top.subplots(), budget, shown, study)
     title = {"x": 0.01, "ha": "left", "weight": "bold", "fontsize": 9.5}
     top.suptitle(f"Latency budget: {delay_title(study.link.model).lower()}", **title)

@@ -34,7 +34,7 @@ def draw(study: Study, summary: pd.DataFrame) -> Figure:
     shown = looks(summary.controller)
     colours = [look.colour for look in shown.values()]
     figure = style.canvas(0.9 + 0.52 * len(shown))
-    error, stable, collided = figure.subplots(1, 3, sharey=True, width_ratios=[3, 2, 2])
+    error, stable, collided = figure.subplots(1, 3, sharey=True, width_ratios=[3, 2, 2.4])
 
     means, bound = summary.e_form_mean, summary.lower_bound.iloc[0]
     ends = summary.e_form_mean_high.fillna(means)
@@ -55,8 +55,14 @@ def draw(study: Study, summary: pd.DataFrame) -> Figure:
         share = 100 * part / whole
         _bars(ax, share, share, [f"{a} of {b}" for a, b in zip(part, whole, strict=True)], colours)
         top = 100 if ax is stable else max(share.max(), 1)
-        ax.set_xticks([tick for tick in MaxNLocator(4).tick_values(0, top) if tick <= 100])
-        ax.set(xlim=(0, 1.75 * top if ax is collided else 145), title=title, xlabel=unit)
+        ax.set_xticks(
+            [
+                tick
+                for tick in MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]).tick_values(0, top)
+                if tick <= 100
+            ]
+        )
+        ax.set(xlim=(0, 1.9 * top if ax is collided else 145), title=title, xlabel=unit)
 
     labels = [
         style.described(shown[c].label, k, 54) for c, k in zip(shown, summary.knows, strict=True)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -33,7 +33,11 @@ def _slots(ax: Axes, slots: pd.DataFrame) -> None:
         layered = shown.z.nunique() > 1
         for (x, y), stack in shown.groupby(["x", "y"]):
             names = [f"{s.uav}" + f" ({s.z:+.2g} m)" * layered for s in stack.itertuples()]
-            above = {"xytext": (0, 8), "textcoords": "offset points", "ha": "center"}
+            above: dict[str, Any] = {
+                "xytext": (0, 8),
+                "textcoords": "offset points",
+                "ha": "center",
+            }
             ax.annotate("\n".join(names), (-y, x), fontsize=8, **above)
     style.map_axes(ax, right, ahead, margin=0.17)
     ax.set(xlabel="Right of the leader (m)", ylabel="Ahead of the leader (m)")

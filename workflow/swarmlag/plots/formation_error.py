@@ -56,6 +56,7 @@ def draw(
     _against_delay(right, runs, shown, study.grid.delay)
     right.axhline(lower_bound.e_form_mean.mean(), gid="lower_bound", **style.BOUND)
     right.set(xlabel=delay_title(study.link.model), ylabel="Mean formation error (m)")
+    style.from_zero(left)
     style.from_zero(right)
     bound = style.key(style.described("Lower bound on the mean", "the whole route"), **style.BOUND)
     style.legend(figure, [*style.controller_keys(shown, study), bound])

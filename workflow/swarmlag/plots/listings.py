@@ -50,13 +50,13 @@ def claimed(claims: pd.DataFrame) -> Listing:
     rows = [
         [
             row.claim,
+            row.verdict.replace("_", " "),
             row.paper,
             BLANK
             if pd.isna(row.measured)
             else f"{figures(row.measured)} {row.unit}".replace(" %", "%"),
             interval(row.low, row.high),
-            row.verdict.replace("_", " "),
         ]
         for row in claims.itertuples()
     ]
-    return Listing(["Claim", "Paper", "Measured", "95% interval", "Verdict"], rows)
+    return Listing(["Claim", "Verdict", "Paper", "Measured", "95% interval"], rows)

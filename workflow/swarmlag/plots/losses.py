@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from swarmlag.control import CONTROLLERS, knows
 from swarmlag.plots import style
@@ -36,8 +37,9 @@ def draw(study: Study, losses: pd.DataFrame) -> Figure:
             line = {"color": look.colour, "linestyle": dashes, "marker": marker, "gid": curve}
             sns.lineplot(seeds["median"], estimator=None, ax=ax, **line)
         low, high = ax.dataLim.intervaly
-        if low > 0 and high > 20 * low:
+        if low > 0 and high > 5 * low:
             ax.set_yscale("log")
+            ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
             style.plain_numbers(ax.yaxis)
         label = f"{look.label}, {counted(rows.seed.nunique(), 'seed')}"
         ax.set(title=style.described(label, knows(name, study), 34), xlabel="Epoch")

@@ -19,6 +19,7 @@ def draw(study: Study, series: pd.DataFrame) -> Figure:
     ax = figure.subplots()
     over_time.panel(ax, series, shown, "e_off", "perfect")
     ax.set_ylabel("Offset: mean distance from the leader (m)")
+    style.tame(ax)
     perfect = series.e_off[series.controller == "perfect"].mean()
     reference = style.key(f"Perfect formation: {figures(perfect)} m", **style.BOUND)
     style.legend(figure, [*style.controller_keys(shown, study), reference])

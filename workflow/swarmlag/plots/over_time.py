@@ -8,7 +8,7 @@ import seaborn as sns
 from matplotlib.axes import Axes
 
 from swarmlag.plots.palette import Look, looks
-from swarmlag.plots.style import BOUND, from_zero
+from swarmlag.plots.style import BOUND
 from swarmlag.plots.wording import figures, formation_name
 
 _WINDOW = 0.05  # of the flight
@@ -48,4 +48,3 @@ def panel(
     )
     ax.set_xlabel("Time (s)")
     ax.margins(x=0)
-    from_zero(ax)

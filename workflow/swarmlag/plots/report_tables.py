@@ -53,13 +53,16 @@ def beside_paper(table4: pd.DataFrame) -> Listing:
 def fits(fit: pd.DataFrame) -> Listing:
     def estimate(row: Any, name: str, scale: float = 1) -> str:
         value, low, high = (scale * getattr(row, name + end) for end in ("", "_low", "_high"))
-        return BLANK if pd.isna(value) else f"{figures(value)}\n({interval(low, high)})"
+        return (
+            BLANK
+            if pd.isna(value)
+            else f"{figures(value)}\n({interval(low, high)})".replace(" to ", " to\n")
+        )
 
-    header = ["Controller", "Method", "k₀", "α", "β", "ε (%)", "Held out (%)", "Constant (%)"]
+    header = ["Controller and method", "k₀", "α", "β", "ε (%)", "Held\xa0out (%)", "Constant (%)"]
     rows = [
         [
-            f"{kind_of(row.controller).label}\n({row.knows})",
-            row.method,
+            f"{kind_of(row.controller).label}, {row.method}\n({row.knows})",
             *(estimate(row, name) for name in ("k0", "alpha", "beta")),
             estimate(row, "epsilon", 100),
             figures(100 * row.epsilon_loo),

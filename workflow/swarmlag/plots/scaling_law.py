@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from swarmlag.analysis.boundary import verdict
 from swarmlag.analysis.law import admissible_delay
-from swarmlag.control import knows
+from swarmlag.control import kind_of, knows
 from swarmlag.plots import style
 from swarmlag.plots.palette import INK, MUTED, Look, looks
 from swarmlag.plots.wording import figures
@@ -52,7 +52,8 @@ def _panel(ax: Axes, found: pd.DataFrame, fit: Any, look: Look) -> None:
             gid=status,
         )
     if fit.status != "fitted":
-        ax.set_title(fill(f"Undetermined. {fit.note}", 62), fontsize=8, color=MUTED)
+        why = fit.note if kind_of(fit.name[0]).delayed else "It flies without the radio."
+        ax.set_title(fill(f"Undetermined. {why}", 50), fontsize=8, color=MUTED)
         return
     law = admissible_delay(found.n_uavs, found.d_sep, fit.k0, fit.alpha, fit.beta)
     # A gap in x between swarm sizes breaks the line there.
@@ -84,7 +85,7 @@ def draw(
     shown, fits = looks(stability.controller.unique()), fit.set_index(["controller", "method"])
     places = stability[_FORMATION].drop_duplicates().sort_values(_FORMATION)
     places["x"] = np.arange(len(places)) + pd.factorize(places.n_uavs)[0]
-    figure = style.canvas(1.2 + 1.45 * len(shown))
+    figure = style.canvas(1.3 + 1.5 * len(shown))
     axes = figure.subplots(len(shown), 2, squeeze=False)
     tables = {"grid": _on_grid(stability), "refined": boundary}
     for column, (method, table) in zip(axes.T, tables.items(), strict=True):

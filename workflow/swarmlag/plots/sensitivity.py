@@ -36,14 +36,15 @@ def draw(study: Study, sensitivity: pd.DataFrame) -> Figure:
             lead.hlines(y, mine.robust_reduction_low, mine.robust_reduction_high, look.colour)
             lead.plot(mine.robust_reduction, y, **dots)
     lead.axvline(0, color=INK, linewidth=0.8)
-    unit = "Reduction (%), with 95% intervals"
+    unit = "Reduction (%), 95% intervals"
     if lead.dataLim.x0 < -150:
         lead.set_xscale("symlog", linthresh=50, linscale=1.2)
         ticks = [-(10**power) for power in range(2, int(np.log10(-lead.dataLim.x0)) + 1)]
         lead.set_xticks([*ticks, -25, 0, 25, 50])
+        lead.set_xlim(1.4 * lead.dataLim.x0, max(55, 1.1 * lead.dataLim.x1))
         style.plain_numbers(lead.xaxis)
-        unit += "; logarithmic below −50"
-    lead.set(title="Robust IL's cut in error against...\n(shaded: the paper's claims)", xlabel=unit)
+        unit += "; log below −50"
+    lead.set(title="Robust IL's cut in error, by rival\n(shaded: the paper's claims)", xlabel=unit)
     cells = sensitivity.cells.max()
     stable.set(
         title="Stable cells", xlabel=f"Cells, of {cells}", xlim=(-0.04 * cells, 1.04 * cells)

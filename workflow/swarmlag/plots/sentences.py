@@ -128,9 +128,8 @@ def verdicts(budget: pd.DataFrame, study: Study) -> list[Verdict]:
 
 def tally(claims: pd.DataFrame) -> str:
     count = claims.verdict.value_counts()
-    words = {"holds": "holding", "fails": "failing", "not_tested": "not tested"}
     order = ("holds", "fails", "inconclusive", "not_tested")
     parts = [
-        f"{count[verdict]} {words.get(verdict, verdict)}" for verdict in order if verdict in count
+        f"{verdict.replace('_', ' ')} {count[verdict]}" for verdict in order if verdict in count
     ]
-    return f"The paper's claims, {len(claims)} in all: {', '.join(parts)}."
+    return f"Verdicts on {len(claims)} of the paper's claims: {', '.join(parts)}."

@@ -38,6 +38,8 @@ _THEME = {
     "axes.titlesize": 9.5,
     "axes.labelsize": 9,
     "axes.formatter.useoffset": False,
+    "figure.constrained_layout.h_pad": 0.06,
+    "figure.constrained_layout.w_pad": 0.08,
     "figure.titlesize": 10.5,
     "figure.labelsize": 9.5,
     "grid.color": "#ebebeb",
@@ -63,9 +65,12 @@ def save(figure: Figure, path: Path) -> None:
     figure.set_layout_engine("none")  # the next format keeps this layout, which is the slow part
 
 
-def described(label: str, known: str, width: int = 44) -> str:
+def described(label: str, known: str, width: int = 50) -> str:
     """A controller's name over what it was allowed to know."""
-    return f"{fill(label, width)}\n{fill(f'({known})', width)}"
+    # Lines break between the parts of `known` where they can: textwrap spares no-break spaces.
+    parts = [part.replace(" ", "\xa0") for part in known.split("; ")]
+    lines = fill(f"({'; '.join(parts)})", width, break_long_words=False).replace("\xa0", " ")
+    return f"{fill(label, width)}\n{lines}"
 
 
 def line_of(look: Look) -> dict[str, Any]:
@@ -111,14 +116,20 @@ def plain_numbers(axis: Any) -> None:
     axis.set_minor_locator(NullLocator())
 
 
-def from_zero(ax: Axes) -> None:
-    """Start the y axis at 0; compress it where one line that ran away would flatten the rest."""
+def tame(ax: Axes) -> None:
+    """Compress the y axis where one line that ran away would flatten the rest."""
     values = (np.asarray(line.get_ydata(), float) for line in ax.lines)
     peaks = [y[y > 0].max() for y in values if (y > 0).any()]
-    if peaks and max(peaks) > 30 * min(peaks):
-        ax.set_yscale("symlog", linthresh=10 ** np.ceil(np.log10(max(min(peaks), 0.1))))
+    if peaks and max(peaks) > 30 * max(min(peaks), 1):
+        ax.set_yscale("symlog", linthresh=10 ** np.ceil(np.log10(max(min(peaks), 1))))
         plain_numbers(ax.yaxis)
-    ax.set_ylim(bottom=-0.02 * min(peaks, default=1))
+        ax.set_ylim(0, 2 * max(peaks))
+
+
+def from_zero(ax: Axes) -> None:
+    ax.update_datalim([(0, 0)], updatex=False)
+    ax.autoscale(axis="y")
+    tame(ax)
 
 
 def map_axes(ax: Axes, x: Any, y: Any, margin: float = 0.08) -> None:

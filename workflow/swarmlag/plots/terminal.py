@@ -28,7 +28,10 @@ def _aligned(listing: listings.Listing) -> list[str]:
         widths[widths.index(max(widths))] -= 1
     lines = []
     for row in (listing.header, ["-" * width for width in widths], *listing.rows):
-        cells = (wrap(cell, w, subsequent_indent=" ") for cell, w in zip(row, widths, strict=True))
+        cells = (
+            wrap(cell, w, subsequent_indent=" ", break_on_hyphens=False)
+            for cell, w in zip(row, widths, strict=True)
+        )
         for parts in zip_longest(*cells, fillvalue=""):
             lines.append(_GAP.join(map(str.ljust, parts, widths)).rstrip())
     return lines

@@ -36,7 +36,8 @@ def _from_above(ax: Axes, flight: pd.DataFrame, look: Look) -> None:
 def _height(ax: Axes, flight: pd.DataFrame, look: Look) -> None:
     style.paths(ax, flight, look.colour, ("time", "z"))
     low, high = flight.slot_z.min(), flight.slot_z.max()
-    room = 1 + 0.15 * (high - low)
+    strayed = np.nan_to_num((flight.z - flight.slot_z).abs().max())
+    room = 1 + min(strayed, high - low)
     ax.set(xlabel="Time (s)", ylabel="z (m)", ylim=(low - room, high + room))
 
 

@@ -12,10 +12,10 @@ seconds-between-status-checks: 5
 # A larger study outgrows the requests below, so each retry asks for more.
 retries: 2
 
-# Beside each rule: the most CPU time and memory that one of its jobs took in the default study.
-# Requests are in minutes and MB, and leave room for Snakemake itself and for compiling kernels.
+# Minutes and MB: what docs/cluster.md lists as measured, with room for a slower node, for
+# Snakemake itself and for compiling kernels.
 set-resources:
-  read_input: &light # 1 s, 150 MB
+  read_input: &light
     runtime: 1 * attempt**2
     mem_mb: 800 * attempt**2
   layout: *light

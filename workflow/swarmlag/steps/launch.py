@@ -30,6 +30,13 @@ def _load_package() -> None:
     spec.loader.exec_module(sys.modules["swarmlag"])
 
 
+def _peak_mb() -> int:
+    """On Linux, getrusage would count the memory of the Snakemake that started this job."""
+    if sys.platform == "linux":
+        return int(Path("/proc/self/status").read_bytes().split(b"VmHWM:")[1].split()[0]) // 2**10
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 2**20
+
+
 def _run(recipe: Path, outputs: list[Path]) -> None:
     """Do the job, and log what it cost. Start-up is imports and loading or compiling kernels."""
     from swarmlag import locks
@@ -45,9 +52,8 @@ def _run(recipe: Path, outputs: list[Path]) -> None:
         )
     with timer:
         step.run(job)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     cost: dict[str, Any] = {"cpu_s": time.process_time(), "start_up_s": sum(start_up)}
-    cost["peak_mb"] = peak // (2**20 if sys.platform == "darwin" else 2**10)
+    cost["peak_mb"] = _peak_mb()
     cost["versions"] = {n: sys.modules[n].__version__ for n in _VERSIONED if n in sys.modules}
     print(json.dumps({"recipe": recipe.stem, **cost, "environment": sys.prefix}))
 

@@ -1,0 +1,46 @@
+"""The workflow's files agree with the library, with each other and with Snakemake's standards."""
+
+import re
+
+import pytest
+import yaml
+
+from swarmlag.plots import FIGURES
+from tests.studies import ROOT
+from tests.workflow.projects import copy_checkout, snakemake
+
+CONDA_NAMES = {"pytorch-cpu": "torch", "matplotlib-base": "matplotlib", "seaborn-base": "seaborn"}
+# conda-forge has no such build for Python 3.11. Neither has a part in any result.
+OLDER_IN_CONDA = ("onnxruntime", "platformdirs")
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "envs").iterdir()), ids=lambda path: path.stem)
+def test_conda_pins_the_versions_that_pip_does(path):
+    pins = dict(re.findall(r"(.+)==(.+)", (ROOT / "constraints.txt").read_text().lower()))
+    environment = yaml.safe_load(path.read_text())
+    assert environment["channels"] == ["conda-forge"]
+    for name, version in (entry.split("=") for entry in environment["dependencies"]):
+        if name not in ("python", *OLDER_IN_CONDA):
+            assert version == pins[CONDA_NAMES.get(name, name)], name
+
+
+def test_the_slurm_profile_has_memory_and_time_for_every_rule():
+    text = "".join(path.read_text() for path in (ROOT / "workflow" / "rules").iterdir())
+    rules = {*re.findall(r"^rule (\w+):", text, re.MULTILINE), *(f"figure_{f}" for f in FIGURES)}
+    profile = yaml.safe_load((ROOT / "workflow/profiles/slurm/config.yaml").read_text())
+    requests = {rule: set(keys) for rule, keys in profile["set-resources"].items()}
+    assert requests == {rule: {"runtime", "mem_mb"} for rule in rules}
+    assert set(profile["groups"]) <= rules
+
+
+def test_snakemake_finds_no_lint(tmp_path):
+    finished = snakemake(tmp_path, "--lint", env=copy_checkout(tmp_path))
+    assert finished.returncode == 0, finished.stderr
+
+
+def test_the_root_snakefile_plans_the_default_study_under_config_and_directory(tmp_path):
+    arguments = ("--cores", 16, "-n", "--directory", "elsewhere", "--config", "training={seeds: 1}")
+    finished = snakemake(tmp_path, *arguments, env=copy_checkout(tmp_path))
+    assert "results/paper/report.html" in finished.stdout, finished.stderr
+    assert re.search(r"^train +4$", finished.stdout, re.MULTILINE)
+    assert (tmp_path / "elsewhere" / ".snakemake").is_dir()

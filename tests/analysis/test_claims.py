@@ -26,7 +26,7 @@ def runs_of(errors):
 
 def verdicts(**errors):
     fit = pd.DataFrame(product(errors, ("grid", "refined")), columns=["controller", "method"])
-    fit = fit.assign(epsilon=0.3, epsilon_low=0.2, epsilon_high=0.4, note="")
+    fit = fit.assign(epsilon=0.3, epsilon_low=0.2, epsilon_high=0.4, epsilon_loo=0.5, note="")
     table = claims(Evidence(runs_of(errors), fit, Criteria()), papers_table4(), [])
     return table.set_index("claim").verdict
 

@@ -53,7 +53,7 @@ class Pilot:
         self._controller = crew.build(replace(briefing, uavs=np.array([uav])))
         self._own, self._inbox = Own(zeros(9, 1), 1), Inbox.empty(n_uavs, 1, 1, crew.listening)
         self._peers = peers_of(np.array([uav]), n_uavs)[0, : len(self._inbox.ages)].tolist()
-        self._offsets, self._v_max = scenario.offsets(n_uavs, d_sep), study.vehicle.v_max
+        self._offsets, self._study = scenario.offsets(n_uavs, d_sep), study
         self._freshest, self._preview = crew.listening.freshest, kind_of(controller).preview
         self._held: dict[int, Message] = {}
         self._heard = -math.inf
@@ -93,5 +93,5 @@ class Pilot:
         inbox.yaw[:, 0] = heading, math.cos(heading), math.sin(heading), leader.turn
         if self._preview:
             inbox.route[..., 0] = leader.route
-        obey(self._controller.command(own, inbox), own.lanes, self._v_max)
+        obey(self._controller.command(own, inbox), own, self._study.vehicle, self._study.dt)
         return own.lanes[COMMAND:, 0].astype(np.float64)

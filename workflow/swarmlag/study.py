@@ -136,7 +136,7 @@ class Vehicle(Section):
 
 PRESETS = {
     "paper": {},
-    "multirotor": {"v_max": 10.0, "lag": 0.3, "a_max": 4.0, "position_noise": 0.05, "gust": 0.05},
+    "multirotor": {"v_max": 10.0, "lag": 0.15, "a_max": 2.5, "position_noise": 0.05, "gust": 0.05},
 }
 
 

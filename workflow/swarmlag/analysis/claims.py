@@ -106,6 +106,13 @@ class Evidence:
 
         return self.of_rates(share) if chosen.any() else Estimate()
 
+    def fit_note(self, name: str, method: str) -> str:
+        if (name, method) not in self.fit.index:
+            return ""
+        row = self.fit.loc[name, method]
+        held_out = f"On held-out formations the error is {100 * row.epsilon_loo:.0f}%. "
+        return held_out * bool(np.isfinite(row.epsilon_loo)) + row.note
+
     def epsilon(self, name: str, method: str) -> Estimate:
         row = self.fit.loc[name, method]
         return Estimate(100 * row.epsilon, 100 * row.epsilon_low, 100 * row.epsilon_high)
@@ -148,7 +155,7 @@ def _tables_and_fits(seen: Evidence, table4: pd.DataFrame) -> Iterator[Claim]:
     for name, stated in (("il", 6.3), ("il_delay", 11.8), ("il_robust", 7.4)):
         for method in ("grid", "refined"):
             text = f"Eq. 28 fits the {method} boundaries of {_NAMES[name]}"
-            note = seen.fit.note.get((name, method), "")
+            note = seen.fit_note(name, method)
             estimate = partial(seen.epsilon, name, method)
             yield Claim(text, f"{stated} (< 12)", "% error", (0, 12), (name,), estimate, note)
 

@@ -131,8 +131,8 @@ def fits(cells: pd.DataFrame, boundaries: pd.DataFrame, speed: float) -> pd.Data
         found = boundaries[(boundaries.controller == name) & boundaries.tau_max.notna()]
         exact = (found.status == "measured").to_numpy()
         note = (
-            f"{(~exact).sum()} above the range count as lower bounds; "
-            f"{total - len(found)} that fail without delay are left out."
+            f"Above the range, taken as lower bounds: {(~exact).sum()}. "
+            f"Failing without delay, left out: {total - len(found)}."
         )
         fit = fit_law(_points(found, exact), speed)
         rows.append(row | {"method": "refined", "measured": exact.sum(), "note": note} | fit)

@@ -33,12 +33,13 @@ _SIDESTEP = 0.1  # to the right, per unit of correction: it breaks head-on deadl
 _TRUSTED = 0.5  # s: the height in an older message says little of the peer's height now
 _REACT = 0.5  # s in which a gap may be used up, at the least
 _DOUBLING = 3.0  # s of age at which a peer's drift is taken to have doubled
+_IN_FORMATION = 0.7  # share of a pair's distance in the formation, below which it is out of it
 _SWEEPS = 2
 
 _V_MAX, _LAG, _A_MAX, _REACTION, _DRIFT, _LEADER_SPEED, _RELEASE = range(7)  # the limits
 _DISTANCE, _WIDEST, _SLOT, _WAY = range(4)  # rows of a follower's constants
 _SLOT_HEIGHT, _RISING, _LIFT = range(3)  # rows of a follower's height
-_MARGIN, _CLEARANCE, _NOTICE = 3, 4, 5  # rows of a peer, after the vector from it to the follower
+_MARGIN, _CLEARANCE, _NOTICE, _TOO_NEAR = range(3, 7)  # rows of a peer, after the vector from it
 
 
 @inline
@@ -82,14 +83,23 @@ def _clear_leader(
 
 
 @inline
-def _clear_follower(wish: F32, state: F32, peer: F32, distance: F32, lift: F32) -> None:
-    """Raise `lift` if this peer can come close within the time that clearing it takes."""
+def _clear_follower(
+    wish: F32, state: F32, age: F32, peer: F32, distance: F32, v_max: float, lift: F32
+) -> None:
+    """Raise `lift` if this peer can come close within the time that clearing it takes.
+
+    A pair that is well inside its distance in the formation is manoeuvring, so its course is not
+    trusted: the gap is taken to close at the top speed.
+    """
     for lane in range(len(lift)):
         x, y = peer[0, lane], peer[1, lane]
         vx, vy = wish[0, lane] - state[VEL, lane], wish[1, lane] - state[VEL + 1, lane]
         when = -(x * vx + y * vy) / (vx * vx + vy * vy + f32(1e-6))
         when = clip(when, f32(0), peer[_NOTICE, lane])
         room = norm(x + when * vx, y + when * vy, f32(0)) - peer[_MARGIN, lane]
+        now = norm(x, y, f32(0))
+        closed = now - v_max * (age[lane] + peer[_NOTICE, lane])
+        room = min(room, max(closed, distance[lane] + now - peer[_TOO_NEAR, lane]))
         needed, most = _lift_for(room, distance[lane], peer[_CLEARANCE, lane]), lift[lane]
         lift[lane] = needed if needed > most else most
 
@@ -184,7 +194,7 @@ def _filter(
             lift[lane] -= limits[_RELEASE]
         _clear_leader(own, leader, ages[0], peers[0], distance, limits[_LEADER_SPEED], lift)
         for peer in range(1, len(states)):
-            _clear_follower(wish, states[peer], peers[peer], distance, lift)
+            _clear_follower(wish, states[peer], ages[peer], peers[peer], distance, limits[_V_MAX], lift)
     for _ in range(_SWEEPS):
         for peer in range(len(states) - 1, -1, -1):  # the leader last: it never gives way
             _keep_off(states[peer], ages[peer], peers[peer], constants, limits, wish)
@@ -199,10 +209,13 @@ def _plan(study: Study, briefing: Briefing, formation: F64) -> tuple[F64, F64]:
     allowance = 4 * (vehicle.position_noise + vehicle.gust * (vehicle.lag + briefing.dt))
     distance = min(study.safety.distance + allowance, 0.8 * spacing)
     way, clearance = clearances(formation, _LEVEL_GAP * distance)
-    clearance = clearance[uavs[:, None], peers_of(uavs, len(formation))].T
+    others = peers_of(uavs, len(formation)).T
+    clearance = clearance[uavs, others]
     speeding_up = np.sqrt(2 * clearance / (vehicle.a_max or np.inf))
-    peers = np.zeros((len(clearance), _NOTICE + 1, len(uavs)))
+    peers = np.zeros((len(clearance), _TOO_NEAR + 1, len(uavs)))
     peers[:, _CLEARANCE] = clearance
+    apart = np.linalg.norm(formation[others, :2] - formation[uavs, :2], axis=-1)
+    peers[:, _TOO_NEAR] = _IN_FORMATION * apart
     peers[:, _NOTICE] = np.maximum(clearance / (_CLIMB * vehicle.v_max), speeding_up) + vehicle.lag
     rows = (distance, max(distance, _CROWD * spacing), formation[uavs, 2], way[uavs])
     return np.array(np.broadcast_arrays(*rows)), peers

@@ -1,7 +1,8 @@
 """A lower bound on e_form for any controller: each follower's offline optimum, collisions aside.
 
 Long flights are solved for the means of blocks of steps. Those means obey the same speed limit,
-and by convexity their error is no larger, so the result is still a bound.
+and by convexity their error is no larger, so the result is still a bound. A follower starts on
+its slot; by convexity again, jitter about it cannot lower the expected error.
 """
 
 from functools import partial
@@ -22,17 +23,16 @@ def block_steps(scenario: Scenario) -> int:
 
 def _least_errors(scenario: Scenario, offset: NDArray[np.float64]) -> NDArray[np.float64]:
     size, study = block_steps(scenario), scenario.study
-    slots = scenario.track.slots(offset[None])[:, 0]
-    slots = slots[: len(slots) // size * size].reshape(-1, size, 3).mean(axis=1)
-    slots = slots if np.ptp(slots[:, 2]) else slots[:, :2]
     length = study.vehicle.v_max * size * study.dt
-    slots, reach = slots / length, np.ones(len(slots))
-    if np.linalg.norm(np.diff(slots, axis=0), axis=1).max(initial=0) <= 1:
+    exact = scenario.track.slots(offset[None])[:, 0] / length
+    exact = exact if np.ptp(exact[:, 2]) else exact[:, :2]
+    slots = exact[: len(exact) // size * size].reshape(-1, size, exact.shape[1]).mean(axis=1)
+    if np.linalg.norm(np.diff(exact, axis=0), axis=1).max() * size <= 1:
         return np.zeros(len(slots))
-    # The start is free: the first move may be as long as the route is wide.
-    reach[0] = 2 * np.ptp(slots) + 1
-    path = best_path(slots, reach, slots[0], np.ones(len(slots)))
-    return length * np.linalg.norm(path - slots, axis=1)
+    reach = np.ones(len(slots))
+    reach[0] = (size - 1) / (2 * size) + 1e-6  # from the start to the first block's mean
+    path = best_path(slots, reach, exact[0], np.ones(len(slots)))
+    return (length * np.linalg.norm(path - slots, axis=1)).round(3)  # finer is the solver's noise
 
 
 def least_e_form(scenario: Scenario, n_uavs: int, d_sep: float) -> NDArray[np.float64]:

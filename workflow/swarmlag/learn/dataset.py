@@ -45,7 +45,7 @@ def replay(scenario: Scenario, batch: Batch, states: F32) -> Iterator[list[F32]]
         label = expert.acceleration(own, inboxes[0])
         if study.demonstrations.label == "velocity":
             accelerate(own.lanes, label, study.dt)
-            obey(label, own.lanes, study.vehicle.v_max)
+            obey(label, own, study.vehicle, study.dt)
             label = own.lanes[COMMAND:]
         pairs = [np.concatenate([observation, label]) for observation in seen]
         if observers[0].turns:

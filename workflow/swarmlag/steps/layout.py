@@ -7,7 +7,6 @@ import numpy as np
 from swarmlag.formats.columns import concatenate, labelled, write_columns
 from swarmlag.steps.job import Job
 from swarmlag.steps.scenes import scenario_of
-from swarmlag.world.mission import timetable
 
 
 def run(job: Job) -> None:
@@ -15,6 +14,9 @@ def run(job: Job) -> None:
     for n_uavs, d_sep in product(job.study.grid.n_uavs, job.study.grid.d_sep):
         offsets = dict(zip("xyz", scenario.offsets(n_uavs, d_sep).T, strict=True))
         slots.append(labelled({"uav": np.arange(n_uavs), **offsets}, n_uavs=n_uavs, d_sep=d_sep))
-    times, points = timetable(scenario.route)
+    track = scenario.track
+    bends = np.abs(np.diff(track.pos, 2, axis=0)).max(axis=1) > 1e-9
+    steps = np.flatnonzero([True, *bends, True])
+    times, points = steps * job.study.dt, track.pos[steps]
     write_columns(job.outputs[0], concatenate(slots))
     write_columns(job.outputs[1], {"time": times, **dict(zip("xyz", points.T, strict=True))})

@@ -1,44 +1,54 @@
 """The followers' motion, and what every UAV senses of itself."""
 
+from __future__ import annotations
+
 import math
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from swarmlag.kernel import F32, F64, f32, kernel, zeros
 from swarmlag.world.batch import Batch
 from swarmlag.world.draws import Wander
-from swarmlag.world.geometry import saturate
+from swarmlag.world.geometry import clip, saturate
 from swarmlag.world.inbox import COMMAND, POS, VEL, Own
 from swarmlag.world.scenario import Scenario
 
+if TYPE_CHECKING:
+    from swarmlag.study import Vehicle
+
 NOISE_SECONDS = 5.0  # time constant of the error of a position fix
 GUST_SECONDS = 2.0
+_VERTICAL = 0.8  # the most of the acceleration limit that goes to height
 
 
 @kernel
-def obey(wish: F32, own: F32, v_max: float) -> None:
-    """The saturation of Eq. 17."""
+def _obey(wish: F32, own: F32, v_max: float, change: float) -> None:
     for lane in range(wish.shape[1]):
         x, y, z = saturate(wish[0, lane], wish[1, lane], wish[2, lane], f32(v_max))
+        if change > 0:
+            a, b, c = own[COMMAND, lane], own[COMMAND + 1, lane], own[COMMAND + 2, lane]
+            z = clip(z - c, -f32(_VERTICAL * change), f32(_VERTICAL * change))
+            x, y, _ = saturate(x - a, y - b, f32(0), math.sqrt(f32(change * change) - z * z))
+            x, y, z = saturate(a + x, b + y, c + z, f32(v_max))
         own[COMMAND, lane], own[COMMAND + 1, lane], own[COMMAND + 2, lane] = x, y, z
 
 
+def obey(wish: F32, own: Own, vehicle: Vehicle, dt: float) -> None:
+    """Set `own.command` to the wish, within the top speed (Eq. 17) and the acceleration limit.
+
+    The command itself ramps, since a step in it can flip a real quadrotor. As in an autopilot,
+    height comes first.
+    """
+    _obey(wish, own.lanes, vehicle.v_max, (vehicle.a_max or 0.0) * dt)
+
+
 @kernel
-def _lag(own: F32, airspeed: F32, gust: F32, share: float, most: float) -> None:
-    """Close `share` of the gap to the command, by no more than `most`; gusts add to it."""
-    share, most = f32(share), f32(most)
-    for lane in range(own.shape[1]):
-        x, y, z = saturate(
-            share * (own[COMMAND, lane] - airspeed[0, lane]),
-            share * (own[COMMAND + 1, lane] - airspeed[1, lane]),
-            share * (own[COMMAND + 2, lane] - airspeed[2, lane]),
-            most,
-        )
-        airspeed[0, lane] += x
-        airspeed[1, lane] += y
-        airspeed[2, lane] += z
+def _lag(own: F32, airspeed: F32, gust: F32, share: float) -> None:
+    """Close `share` of the gap to the command; gusts add to that."""
     for axis in range(3):
         for lane in range(own.shape[1]):
+            airspeed[axis, lane] += f32(share) * (own[COMMAND + axis, lane] - airspeed[axis, lane])
             own[VEL + axis, lane] = airspeed[axis, lane] + gust[axis, lane]
 
 
@@ -74,11 +84,10 @@ class Fleet:
         self.own = Own(zeros(9, self.pos.shape[1]), len(batch))  # as each follower senses it
         self.leader = zeros(6, len(batch))  # position and velocity, as the leader senses them
         self._track = np.hstack([track.pos, track.vel]).astype(np.float32)
-        self._dt, self._v_max = dt, vehicle.v_max
+        self._dt, self._vehicle = dt, vehicle
         self._noisy, self._gusty = vehicle.position_noise > 0, vehicle.gust > 0
-        self._ideal = not (vehicle.lag or vehicle.a_max or self._gusty)
+        self._ideal = not (vehicle.lag or self._gusty)
         self._share = 1 - math.exp(-dt / vehicle.lag) if vehicle.lag else 1.0
-        self._most = (vehicle.a_max or 1e9) * dt
         self._airspeed = zeros(*self.pos.shape)
         self._noise = Wander(
             batch, study.seed, "noise", everyone, vehicle.position_noise, NOISE_SECONDS / dt
@@ -90,13 +99,13 @@ class Fleet:
 
     def move(self, step: int, wish: F32) -> None:
         """Go from `step` to the next, given the velocities (xyz, lane) that were asked for."""
-        obey(wish, self.own.lanes, self._v_max)
+        obey(wish, self.own, self._vehicle, self._dt)
         if self._noisy:
             self._noise.advance(step)
         if self._gusty:
             self._gust.advance(step)
         if not self._ideal:
-            _lag(self.own.lanes, self._airspeed, self._gust.value, self._share, self._most)
+            _lag(self.own.lanes, self._airspeed, self._gust.value, self._share)
         self._travel(step + 1, COMMAND if self._ideal else VEL)
 
     def _travel(self, step: int, row: int) -> None:

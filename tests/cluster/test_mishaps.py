@@ -32,8 +32,15 @@ def start(folder, *arguments):
     return subprocess.Popen([*COMMAND, *arguments], cwd=folder, start_new_session=True, **pipes)
 
 
+def _stamp(path):
+    with suppress(FileNotFoundError):  # Snakemake deletes a job's log before it starts the job
+        return path.stat().st_mtime_ns
+
+
 def wait_for(process, folder, pattern):
-    while not any(folder.glob(pattern)):
+    """Until the process has made a file that matches."""
+    before = set(map(_stamp, folder.glob(pattern)))
+    while set(map(_stamp, folder.glob(pattern))) <= before | {None}:
         assert process.poll() is None, process.stderr.read()
         time.sleep(0.02)
 
@@ -62,7 +69,7 @@ def test_a_run_killed_at_every_stage_keeps_its_work_and_gives_the_same_tables(tm
         "logs/rollout-*": kill_snakemake,
         "logs/train-*": kill_all,
         "logs/evaluate-il_robust-*": press_ctrl_c,
-        "logs/search_budget-*": kill_snakemake,
+        "logs/search_boundary-il_robust-*": kill_snakemake,
         "logs/fit*": kill_all,
         "logs/report*": kill_command,
     }

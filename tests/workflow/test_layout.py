@@ -7,7 +7,7 @@ import yaml
 
 from swarmlag.plots import FIGURES
 from tests.studies import ROOT
-from tests.workflow.projects import copy_checkout, snakemake
+from tests.workflow.projects import EVERYTHING, copy_checkout, snakemake, start_project
 
 CONDA_NAMES = {"pytorch-cpu": "torch", "matplotlib-base": "matplotlib", "seaborn-base": "seaborn"}
 # conda-forge has no such build for Python 3.11. Neither has a part in any result.
@@ -40,7 +40,16 @@ def test_snakemake_finds_no_lint(tmp_path):
 
 def test_the_root_snakefile_plans_the_default_study_under_config_and_directory(tmp_path):
     arguments = ("--cores", 16, "-n", "--directory", "elsewhere", "--config", "training={seeds: 1}")
-    finished = snakemake(tmp_path, *arguments, env=copy_checkout(tmp_path))
-    assert "results/paper/report.html" in finished.stdout, finished.stderr
+    environment, default = copy_checkout(tmp_path), tmp_path / "config" / "config.yaml"
+    default.write_text(default.read_text().replace("name: paper", "name: edited"))
+    finished = snakemake(tmp_path, *arguments, env=environment)
+    assert "results/edited/report.html" in finished.stdout, finished.stderr
     assert re.search(r"^train +4$", finished.stdout, re.MULTILINE)
     assert (tmp_path / "elsewhere" / ".snakemake").is_dir()
+
+
+def test_a_studys_paths_are_relative_to_its_file(tmp_path):
+    start_project(tmp_path / "studies", EVERYTHING)
+    arguments = ("--configfile", "studies/study.yaml", "--directory", "elsewhere", "-n")
+    finished = snakemake(tmp_path, *arguments, env=copy_checkout(tmp_path))
+    assert "results/all/inputs/mission.parquet" in finished.stdout, finished.stderr

@@ -14,7 +14,7 @@ from swarmlag.plan.code import library_hash
 
 def pick(settings: Mapping[str, Any], *keys: str) -> dict[str, Any]:
     """The values of dotted keys, each of a whole section or of one setting in it."""
-    picked = {}
+    picked: dict[str, Any] = {}
     for key in keys:
         section, _, leaf = key.partition(".")
         value = settings[section][leaf] if leaf else settings[section]

@@ -38,10 +38,11 @@ def _plain_errors() -> Iterator[None]:
 
 
 def _merged(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
+    """A section that names a file starts afresh, or it would inherit a shape and its laps."""
     merged = dict(base)
     for key, value in over.items():
         both = isinstance(value, dict) and isinstance(base.get(key), dict)
-        merged[key] = _merged(base[key], value) if both else value
+        merged[key] = _merged(base[key], value) if both and "file" not in value else value
     return merged
 
 
@@ -49,7 +50,7 @@ class Plan:
     def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
         """A study's file replaces the default study; `--config` is laid over either."""
         files = [Path(file) for file in workflow.configfiles]
-        imported = workflow.modifier.is_module
+        imported = not workflow.modifier.is_main_snakefile()
         with _plain_errors():
             if not files and not imported:
                 config = _merged(read_settings(DEFAULT_STUDY), config)

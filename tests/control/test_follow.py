@@ -32,8 +32,10 @@ def test_follow_makes_up_for_delay_on_a_straight_line():
 
 def test_follow_feeds_a_steady_turn_forward():
     settings = {"mission": {"shape": "circle", "side": 200, "speed": 5}, "safety": OFF}
-    world = scenario(vehicle={"preset": "multirotor"}, link={"model": "packet"}, **settings)
-    assert flown(world, "follow", cells=[(8, 0.2)])["e_form_mean"].max() < 0.3
+    world = scenario(vehicle={"v_max": 8, "lag": 0.2}, link={"model": "packet"}, **settings)
+    flight = flight_of(world, "follow", 0.3)
+    errors = [flight.metrics.now()["e_form"][0] for _ in flight.steps()]
+    assert max(errors[200:-200]) < 0.08  # 0.3 m if the turn is left to feedback
 
 
 @pytest.mark.parametrize("name", ["follow", "il_preview"])

@@ -9,6 +9,7 @@ from swarmlag.world.mission import Track
 from swarmlag.world.steps import steps_within
 
 REFRESH_SECONDS = 1.0  # how often the leader picks new knots
+_NEAR = 8.0  # how much more a miss counts now than at the window's end
 _CLOSE = 1e-4  # of the window's extent: a route matched this well needs no more knots
 
 
@@ -31,6 +32,7 @@ def _pick(poses: F64, first: int, last: int, knots: I32) -> None:
                 for axis in range(4):
                     line = poses[start, axis] + share * (poses[end, axis] - poses[start, axis])
                     miss += ((poses[step, axis] - line) * (lever if axis == 3 else 1.0)) ** 2
+                miss /= (1 + _NEAR * (step - first) / (last - first)) ** 2
                 if miss > worst:
                     worst, worst_step, place = miss, step, segment
             start = end

@@ -1,4 +1,4 @@
-"""The followers' motion, and what every UAV senses of itself."""
+"""The followers' state (Eq. 1) and motion, and what every UAV senses of itself."""
 
 from __future__ import annotations
 

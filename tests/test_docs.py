@@ -1,0 +1,23 @@
+import re
+
+import pytest
+
+from tests.studies import ROOT
+
+PAGES = [ROOT / "README.md", ROOT / "config/README.md", *ROOT.glob("docs/*.md")]
+
+
+def test_the_pilot_example_flies_with_the_leader():
+    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/controllers.md").read_text(), re.S)
+    exec(code, names := {})
+    assert names["velocity"] == pytest.approx([0.25, 0, 0], abs=0.03)  # one step of its ramp
+
+
+def test_links_between_pages_lead_somewhere():
+    links = [
+        (page, target)
+        for page in PAGES
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
+    ]
+    assert len(links) > 10
+    assert [(page.name, to) for page, to in links if not (page.parent / to).exists()] == []

@@ -3,9 +3,5 @@ channels:
 dependencies:
   - python=3.11
   - numpy=2.4.6
-  - scipy=1.17.1
-  - numba=0.68.0
-  - platformdirs=4.13.0
   - safetensors=0.8.0
   - onnx=1.22.0
-  - onnxruntime=1.26.0

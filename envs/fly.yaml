@@ -8,4 +8,3 @@ dependencies:
   - platformdirs=4.13.0
   - pyarrow=25.0.0
   - safetensors=0.8.0
-  - clarabel=0.11.1

@@ -7,7 +7,7 @@ from swarmlag.control.crew import crew_of
 from swarmlag.sim.loop import Flight
 from swarmlag.world.batch import Batch
 from swarmlag.world.waypoints import Waypoints
-from tests.studies import flown, random_policy, scenario
+from tests.studies import random_policy, scenario
 
 OFF = {"controllers": []}
 
@@ -33,9 +33,9 @@ def test_follow_makes_up_for_delay_on_a_straight_line():
 def test_follow_feeds_a_steady_turn_forward():
     settings = {"mission": {"shape": "circle", "side": 200, "speed": 5}, "safety": OFF}
     world = scenario(vehicle={"v_max": 8, "lag": 0.2}, link={"model": "packet"}, **settings)
-    flight = flight_of(world, "follow", 0.3)
+    flight = flight_of(world, "follow", 0)
     errors = [flight.metrics.now()["e_form"][0] for _ in flight.steps()]
-    assert max(errors[200:-200]) < 0.08  # 0.3 m if the turn is left to feedback
+    assert max(errors[200:-200]) < 0.08  # feedback alone would lag by 0.19 m
 
 
 @pytest.mark.parametrize("name", ["follow", "il_preview"])

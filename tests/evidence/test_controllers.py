@@ -64,6 +64,7 @@ HELD_OUT = {
         None,
     ),
     "eight, narrow V": ({"shape": "eight", "side": 36, "laps": 2}, {"half_angle": 25}, 1, None),
+    "circle, ring": ({"shape": "circle", "side": 28, "laps": 3}, {"shape": "ring"}, 1, None),
     "random route and slots 1": ({}, {}, 1, 9001),
     "random route and slots 2": ({}, {}, 1, 9002),
     "random route and slots at 10 m/s": ({}, {}, 12.5, 9003),
@@ -89,19 +90,17 @@ def test_preview_is_near_the_lower_bound_on_held_out_missions(case, policies):
         )
     least = np.mean([least_e_form(scenario, 7, d_sep).mean() for d_sep in spacings])
     ours, follow = (runs_of(scenario, name, policies) for name in ("il_preview", "follow"))
-    errors = f"{ours.e_form_mean.mean():.2f} m, bound {least:.2f}, follow {follow.e_form_mean.mean():.2f}"
-    print(f"\n{case}: {errors}, d_min {ours.d_min.min():.2f}", end="")
-    assert least <= ours.e_form_mean.mean() <= least + max(0.2 * least, 0.3)
-    assert ours.d_min.min() >= 0.5
+    error, d_min = ours.e_form_mean.mean(), ours.d_min.min()
+    beside = f"bound {least:.2f}, follow {follow.e_form_mean.mean():.2f}"
+    print(f"\n{case}: {error:.2f} m, {beside}, d_min {d_min:.2f}", end="")
+    assert least <= error <= least + max(0.2 * least, 0.3)
+    assert d_min >= 0.5
 
 
-@pytest.mark.parametrize("seed", [9004, 9005])
+@pytest.mark.parametrize("seed", [9004, 9005, 9006, 9007])
 def test_nothing_collides_when_the_leader_leaves_its_announced_route(seed, policies):
     square = load({"runs": 3})
     astray = replace(square, waypoints=random_route(seed, 30), announced=square.track)
     runs = runs_of(astray, "il_preview", policies)
-    print(
-        f"\nannounced the square, flew route {seed}: d_min {runs.d_min.min():.2f} m in {len(runs)} runs",
-        end="",
-    )
+    print(f"\nroute {seed}: d_min {runs.d_min.min():.2f} m in {len(runs)} runs", end="")
     assert runs.d_min.min() >= 0.5

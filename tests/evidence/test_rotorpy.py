@@ -47,9 +47,8 @@ def test_the_preset_matches_rotorpy(settings, names, formations, policies):
                 (runs["e_form_mean"].mean(), passes(runs, criteria).mean(), runs["d_min"].min())
             )
     real = fly_quadrotors([Swarm(world, *case, policy) for case in cases])
-    columns = (
-        "controller n_uavs d_sep delay error rho d_min real_error real_peak real_d_min".split()
-    )
+    columns = ["controller", "n_uavs", "d_sep", "delay", "error", "rho", "d_min"]
+    columns += ["real_error", "real_peak", "real_d_min"]
     table = pd.DataFrame(
         [(*a, *b, *c) for a, b, c in zip(cases, rows, real, strict=True)], columns=columns
     )

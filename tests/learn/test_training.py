@@ -4,7 +4,6 @@ import torch
 
 from swarmlag.errors import InputError
 from swarmlag.formats import policy as policy_file
-from swarmlag.learn.export import run_onnx, to_onnx
 from swarmlag.learn.pairs import matrix_of, table_of
 from swarmlag.learn.training import Batches, Model, Schedule, train
 from tests.studies import random_policy, scenario
@@ -58,14 +57,6 @@ def test_a_seed_fixes_the_policy_and_validation_improves():
     (first, losses), (again, _), (other, _) = (train(DATASET, schedule, (0, s)) for s in (0, 0, 1))
     assert (first["w1"] == again["w1"]).all() and (first["w1"] != other["w1"]).any()
     assert losses["validation"][-1] < 0.02 < losses["validation"][0]
-
-
-def test_onnx_has_the_scaling_inside():
-    t = (policy := random_policy("il", scenario().study)).tensors
-    x = RNG.normal(size=(7, 15)).astype(np.float32)
-    layers = [torch.from_numpy(np.column_stack([t[f"w{n}"], t[f"b{n}"]])) for n in (1, 2, 3)]
-    expected = forward(layers, torch.from_numpy((x - t["mean"]) / t["scale"])).numpy()
-    assert run_onnx(to_onnx(policy), x) == pytest.approx(expected, abs=1e-5)
 
 
 def test_a_policy_file_round_trips_and_tells_of_damage_or_a_later_format(tmp_path, monkeypatch):

@@ -10,8 +10,6 @@ from tests.studies import ROOT
 from tests.workflow.projects import EVERYTHING, copy_checkout, snakemake, start_project
 
 CONDA_NAMES = {"pytorch-cpu": "torch", "matplotlib-base": "matplotlib", "seaborn-base": "seaborn"}
-# conda-forge has no such build for Python 3.11. Neither has a part in any result.
-OLDER_IN_CONDA = ("onnxruntime", "platformdirs")
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "envs").iterdir()), ids=lambda path: path.stem)
@@ -20,7 +18,7 @@ def test_conda_pins_the_versions_that_pip_does(path):
     environment = yaml.safe_load(path.read_text())
     assert environment["channels"] == ["conda-forge"]
     for name, version in (entry.split("=") for entry in environment["dependencies"]):
-        if name not in ("python", *OLDER_IN_CONDA):
+        if name != "python":
             assert version == pins[CONDA_NAMES.get(name, name)], name
 
 

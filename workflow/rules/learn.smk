@@ -11,7 +11,7 @@ rule rollout:
         branched("logs/rollout-{source}.log"),
     priority: 3
     conda:
-        "../../envs/fly.yaml"
+        "../../envs/examples.yaml"
     shell:
         STEP
 
@@ -26,7 +26,7 @@ rule rollout_optimum:
         result("logs/rollout_optimum-{part}.log"),
     priority: 3
     conda:
-        "../../envs/fly.yaml"
+        "../../envs/examples.yaml"
     shell:
         STEP
 
@@ -42,7 +42,7 @@ rule dataset:
         branched("logs/dataset-{source}.log"),
     priority: 3
     conda:
-        "../../envs/fly.yaml"
+        "../../envs/examples.yaml"
     shell:
         STEP
 
@@ -57,7 +57,7 @@ rule dataset_optimum:
         result("logs/dataset_optimum.log"),
     priority: 3
     conda:
-        "../../envs/fly.yaml"
+        "../../envs/examples.yaml"
     shell:
         STEP
 

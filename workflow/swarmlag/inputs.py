@@ -12,6 +12,7 @@ from swarmlag.control import kind_of
 from swarmlag.errors import InputError
 from swarmlag.resolve import resolve
 from swarmlag.study import Study
+from swarmlag.world.links import LINKS
 from swarmlag.world.links.distributions import delay_quantiles
 from swarmlag.world.mission import timetable, top_speed
 from swarmlag.world.scenario import Scenario
@@ -63,7 +64,8 @@ def _check_link(study: Study) -> None:
     link, longest = study.link, study.search.max_delay or 0
     if link.model == "packet":
         longest *= float(delay_quantiles(link.distribution, link.jitter)[-1])
-    limits.check_backlog(study, longest, "grid.delay and search.max_delay allow")
+    queued = max(study.grid.n_uavs) if "rate" in LINKS[link.model].settings else 0
+    limits.check_backlog("grid.delay and search.max_delay allow", longest, study.dt, queued)
     holders = [name for name in study.controllers if "follow" in kind_of(name).settings]
     if holders and link.rate * study.follow.timeout < 1:
         raise InputError(

@@ -17,7 +17,7 @@ from swarmlag.study import PRESETS, Study
 from swarmlag.world.links import LINKS
 
 _NAME = re.compile(r"\w[\w .+-]{0,99}(?<![ .])")
-_TRACE_KEYS = ("file", "column", "unit", "round_trip", "interval")
+LOG_KEYS = ("file", "column", "unit", "round_trip", "interval")
 
 
 class _Loader(yaml.SafeLoader):
@@ -118,7 +118,7 @@ def _resolve_link(study: Study) -> None:
     if link.model not in LINKS:
         raise InputError(f"link.model is {link.model!r}. {_suggest(link.model, list(LINKS))}")
     read = {"model", "heading", "preview", *LINKS[link.model].settings}
-    for key in sorted(_given(link) - read - set(_TRACE_KEYS if link.model == "trace" else ())):
+    for key in sorted(_given(link) - read - set(LOG_KEYS if link.model == "trace" else ())):
         users = [name for name, model in LINKS.items() if key in model.settings] or ["trace"]
         raise InputError(
             f"link.{key} would be ignored by link.model {link.model}. "

@@ -194,7 +194,9 @@ def _filter(
             lift[lane] -= limits[_RELEASE]
         _clear_leader(own, leader, ages[0], peers[0], distance, limits[_LEADER_SPEED], lift)
         for peer in range(1, len(states)):
-            _clear_follower(wish, states[peer], ages[peer], peers[peer], distance, limits[_V_MAX], lift)
+            _clear_follower(
+                wish, states[peer], ages[peer], peers[peer], distance, limits[_V_MAX], lift
+            )
     for _ in range(_SWEEPS):
         for peer in range(len(states) - 1, -1, -1):  # the leader last: it never gives way
             _keep_off(states[peer], ages[peer], peers[peer], constants, limits, wish)

@@ -47,9 +47,6 @@ def one_way_log(study: Study) -> tuple[NDArray[np.float64], list[str]]:
         if halved
         else "Delays were taken as one way. If they are round trips, set link.round_trip."
     )
-    limits.check_backlog(
-        study, np.nanmax(delay) + (study.search.max_delay or 0), f"{link.file} gives"
-    )
     if sent[-1] / study.dt > limits.LOG_STEPS:
         raise InputError(
             f"{link.file} spans {sent[-1] / 3600:.4g} h, over {limits.LOG_STEPS:,} steps of dt. "

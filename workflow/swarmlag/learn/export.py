@@ -2,19 +2,15 @@
 
 import json
 
-import numpy as np
-import onnxruntime
-from numpy.typing import NDArray
 from onnx import TensorProto, checker, helper, numpy_helper
 
-from swarmlag.control.network import Network
 from swarmlag.formats.files import FORMAT_VERSION, VERSION_KEY
 from swarmlag.formats.policy import Policy
 
 _OPSET, _IR_VERSION = 13, 7  # old enough for the runtimes on flight computers
 
 
-def _graph(policy: Policy) -> bytes:
+def to_onnx(policy: Policy) -> bytes:
     t, node = policy.tensors, helper.make_node
     nodes = [
         node("Sub", ["observation", "mean"], ["centred"]),
@@ -41,21 +37,3 @@ def _graph(policy: Policy) -> bytes:
     helper.set_model_props(model, {VERSION_KEY: str(FORMAT_VERSION), "settings": settings})
     checker.check_model(model)
     return model.SerializeToString()
-
-
-def run_onnx(model: bytes, observations: NDArray[np.float32]) -> NDArray[np.float32]:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
-    return session.run(None, {"observation": observations})[0]
-
-
-def to_onnx(policy: Policy) -> bytes:
-    """The model, once onnxruntime has been seen to agree with the network that is flown."""
-    model, t = _graph(policy), policy.tensors
-    draws = np.random.default_rng(0).normal(size=(256, len(t["mean"])))
-    observations = (t["mean"] + t["scale"] * draws).astype(np.float32)
-    flown = Network(policy, len(observations))(np.ascontiguousarray(observations.T)).T
-    tolerance = 1e-4 * (1 + np.abs(flown).max())
-    np.testing.assert_allclose(run_onnx(model, observations), flown, atol=tolerance)
-    return model

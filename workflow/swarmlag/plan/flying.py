@@ -146,8 +146,8 @@ class Flying:
     def search_boundary(self, controller: str, part: str) -> Recipe:
         params = {"controller": controller, "shares": self.search_parts(controller)[int(part)]}
         recipe = Recipe(inputs={"flights": self.flights(controller)}, params=params)
-        keys = ("criteria", "search") if kind_of(controller).delayed else ("criteria",)
-        return recipe | self.crews([controller], self.seeds(controller)) | self.uses(*keys)
+        crews = self.crews([controller], self.seeds(controller))
+        return recipe | crews | self.uses("criteria", "search")
 
     def search_budget(self, controller: str, n_uavs: str, d_sep: str) -> Recipe:
         spacing = {number(value): value for value in self.study.grid.d_sep}[d_sep]

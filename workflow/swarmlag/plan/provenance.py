@@ -13,7 +13,7 @@ from swarmlag.study import Study
 
 _PACKAGES = (
     *("swarmlag", "snakemake", "numpy", "scipy", "numba", "pandas", "pyarrow", "pandera", "torch"),
-    *("clarabel", "safetensors", "onnx", "onnxruntime", "matplotlib", "seaborn", "pymap3d"),
+    *("clarabel", "safetensors", "onnx", "matplotlib", "seaborn", "pymap3d"),
 )
 
 

@@ -14,7 +14,7 @@ from swarmlag.plan.flying import Flying, number
 from swarmlag.plan.recipe import Recipe, pick
 from swarmlag.plan.variants import readings, variant
 from swarmlag.plots import FIGURES
-from swarmlag.resolve import resolve
+from swarmlag.resolve import LOG_KEYS, resolve
 from swarmlag.study import Study
 from swarmlag.world.mission import timetable
 from swarmlag.world.scenario import Scenario
@@ -88,8 +88,7 @@ class Results(Flying):
         keys = {
             "mission": ["mission.file", "mission.laps"],
             "formation": ["formation.file", "formation.leader"],
-            "link": [f"link.{key}" for key in ("model", "file", "column", "unit", "round_trip")]
-            + ["link.interval", "link.rate", "dt", "search", "grid.n_uavs"],
+            "link": ["dt", *(f"link.{key}" for key in (*LOG_KEYS, "rate"))],
         }
         hashed = _hashes(Path(getattr(self.study, kind).file))
         return self.uses(*keys[kind]) | hashed | Recipe(params={"kind": kind})

@@ -55,6 +55,7 @@ def _run(recipe: Path, outputs: list[Path]) -> None:
     cost: dict[str, Any] = {"cpu_s": time.process_time(), "start_up_s": sum(start_up)}
     cost["peak_mb"] = _peak_mb()
     cost["versions"] = {n: sys.modules[n].__version__ for n in _VERSIONED if n in sys.modules}
+    cost["outputs"] = [os.path.relpath(output, job.folder) for output in outputs]
     print(json.dumps({"recipe": recipe.stem, **cost, "environment": sys.prefix}))
 
 

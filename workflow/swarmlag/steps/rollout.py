@@ -1,6 +1,6 @@
 """The expert's rollouts, one file per cell."""
 
-from swarmlag.formats.columns import write_columns
+from swarmlag.formats.examples import EXPERT_ROLLOUT, write_examples
 from swarmlag.learn.demonstrations import demonstrate
 from swarmlag.steps.job import Job
 from swarmlag.steps.scenes import scenario_of
@@ -9,4 +9,4 @@ from swarmlag.steps.scenes import scenario_of
 def run(job: Job) -> None:
     push = job.study.demonstrations.push if job.params["pushed"] else 0.0
     for path, rollout in zip(job.outputs, demonstrate(scenario_of(job), push), strict=True):
-        write_columns(path, rollout)
+        write_examples(path, rollout, EXPERT_ROLLOUT)

@@ -1,6 +1,7 @@
 """A share of the optimum's rollouts."""
 
-from swarmlag.formats.columns import concatenate, write_columns
+from swarmlag.formats.columns import concatenate
+from swarmlag.formats.examples import OPTIMUM_ROLLOUT, write_examples
 from swarmlag.learn.teacher import rollouts_needed, teach
 from swarmlag.steps.job import Job
 
@@ -12,4 +13,5 @@ def run(job: Job) -> None:
     part, parts = job.params["part"], job.params["parts"]
     share = range(total * part // parts, total * (part + 1) // parts)
     blocks = (share[start : start + _AT_ONCE] for start in range(0, len(share), _AT_ONCE))
-    write_columns(job.outputs[0], concatenate(teach(job.study.seed, block) for block in blocks))
+    rollouts = concatenate(teach(job.study.seed, block) for block in blocks)
+    write_examples(job.outputs[0], rollouts, OPTIMUM_ROLLOUT)

@@ -37,11 +37,13 @@ def run(job: Job) -> None:
                 passed[open_] += passes(rows, criteria).reshape(len(open_), -1).sum(axis=1)
         return is_stable(passed / total, criteria).tolist()
 
-    rows, max_delay = [], job.study.search.max_delay if kind_of(name).delayed else None
+    rows, max_delay = [], job.study.search.max_delay or 0.0
     for share in job.params["shares"]:
         n_uavs = share["n_uavs"]
         grid = {d_sep: known(n_uavs, d_sep) for d_sep in share["d_sep"]}
+        if not kind_of(name).delayed:  # it flies the same at any delay
+            grid = {d_sep: {0.0: at[0], max_delay: at[0]} for d_sep, at in grid.items()}
         judge = partial(probe, n_uavs, range(*share["runs"]))
-        for d_sep, found in search(grid, judge, max_delay or 0.0, job.study.dt).items():
+        for d_sep, found in search(grid, judge, max_delay, job.study.dt).items():
             rows.append({"controller": name, "n_uavs": n_uavs, "d_sep": d_sep, **found})
     write_columns(job.outputs[0], from_rows(rows))

@@ -5,6 +5,7 @@ same memory, shaped (run, follower, ...), for controllers in plain NumPy.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -36,17 +37,17 @@ class Own:
     lanes: NDArray[np.float32]  # (9, lane)
     runs: int
 
-    @property
+    @cached_property
     def pos(self) -> NDArray[np.float32]:
         """(run, follower, xyz), m."""
         return by_run(self.lanes[POS:VEL], self.runs)
 
-    @property
+    @cached_property
     def vel(self) -> NDArray[np.float32]:
         """(run, follower, xyz), m/s."""
         return by_run(self.lanes[VEL:COMMAND], self.runs)
 
-    @property
+    @cached_property
     def command(self) -> NDArray[np.float32]:
         """The last velocity command, after saturation: v[k] of Eq. 17."""
         return by_run(self.lanes[COMMAND:], self.runs)
@@ -82,27 +83,27 @@ class Inbox:
         a, b, c, d, e = (np.zeros((*shape, lanes), np.float32) for shape in shapes)
         return cls(a, b, c, d, e, runs)
 
-    @property
+    @cached_property
     def pos(self) -> NDArray[np.float32]:
         """(run, follower, peer, xyz), m, when the message was sent (Eq. 9)."""
         return by_run(self.states[:, POS:VEL], self.runs)
 
-    @property
+    @cached_property
     def vel(self) -> NDArray[np.float32]:
         """(run, follower, peer, xyz), m/s."""
         return by_run(self.states[:, VEL:], self.runs)
 
-    @property
+    @cached_property
     def age(self) -> NDArray[np.float32]:
         """(run, follower, peer), s."""
         return by_run(self.ages, self.runs)
 
-    @property
+    @cached_property
     def heading(self) -> NDArray[np.float32]:
         """(run, follower), rad anticlockwise from +x, from the leader's message."""
         return by_run(self.yaw[HEADING], self.runs)
 
-    @property
+    @cached_property
     def silence(self) -> NDArray[np.float32]:
         """(run, follower), s since anything arrived from the leader."""
         return by_run(self.quiet, self.runs)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from swarmlag.kernel import F32, F64, I32, i32, kernel, u32
+from swarmlag.limits import check_backlog
 from swarmlag.world.links.base import NOTHING, Links
 from swarmlag.world.links.queue import Queue
 from swarmlag.world.steps import SLACK
@@ -46,7 +47,11 @@ class Trace(Queue):
         assert log is not None
         self._fate = links.scenario.once("fate", lambda: fate_by_step(log, dt))
         extra = (links.batch.delay / dt * (1 - SLACK)).astype(np.float32)
-        super().__init__(links, np.ceil(self._fate.max(initial=0) + extra).astype(np.int32))
+        longest = np.ceil(self._fate.max(initial=0) + extra)
+        check_backlog(
+            "link.file and the added delay give", longest.max() * dt, dt, links.batch.n_uavs
+        )
+        super().__init__(links, longest.astype(np.int32))
         self._extra = links.batch.per_lane(extra)
         self._starts = (links.keys("offset") / 2**32 * len(self._fate)).astype(np.int32)
 

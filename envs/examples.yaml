@@ -1,0 +1,12 @@
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11
+  - numpy=2.4.6
+  - scipy=1.17.1
+  - numba=0.68.0
+  - platformdirs=4.13.0
+  - pyarrow=25.0.0
+  - clarabel=0.11.1
+  - pandas=3.0.6
+  - pandera=0.31.1

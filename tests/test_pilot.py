@@ -25,8 +25,9 @@ def test_a_pilot_commands_what_the_simulator_did(name):
             misses.append(np.abs(wanted - own.command[0, 1]).max())
         now = [Message(u, step / 10, own.pos[0, u - 1], own.vel[0, u - 1]) for u in (1, 3)]
         if step == 0:
-            still = [Message(0, 0, world.track.pos[0], np.zeros(3)), *now]
-            sent += [[replace(m, time=k / 10).pack() for m in still] for k in range(-5, 0)]
+            for k in range(-5, 0):
+                still = (leader_message(world, k), *(replace(m, time=k / 10) for m in now))
+                sent.append([message.pack() for message in still])
         sent.append([message.pack() for message in (leader_message(world, step), *now)])
         wanted = pilot.step(
             step / 10, own.pos[0, 1], own.vel[0, 1], map(Message.unpack, sent[step])

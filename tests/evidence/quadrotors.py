@@ -26,12 +26,10 @@ class Swarm:
     def command(self, step, pos, vel):
         dt = self.scenario.study.dt
         followers = [Message(i + 1, step * dt, pos[i], vel[i]) for i in range(len(pos))]
-        self.sent.append([leader_message(self.scenario, step), *followers])
-        if step >= self.late:
-            arrived = self.sent[step - self.late]
-        else:  # before the start, everyone was at rest
-            still = {"time": (step - self.late) * dt, "vel": np.zeros(3), "turn": 0.0}
-            arrived = [replace(m, route=0 * m.route, **still) for m in self.sent[0]]
+        self.sent.append(followers)
+        sent = step - self.late  # before the start, followers were at rest where they start
+        arrived = [replace(message, time=sent * dt) for message in self.sent[max(sent, 0)]]
+        arrived.append(leader_message(self.scenario, sent))
         return [p.step(step * dt, pos[i], vel[i], arrived) for i, p in enumerate(self.pilots)]
 
     def measures(self):

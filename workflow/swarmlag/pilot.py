@@ -24,11 +24,12 @@ from swarmlag.world.vehicle import obey
 
 
 def leader_message(scenario: Scenario, step: int) -> Message:
-    """What the scenario's leader sends at a step."""
-    study, track = scenario.study, scenario.track
-    heading, _, _, turn = yaw_table(scenario)[step]
-    route = route_table(scenario, study.link.preview)[step]
-    return Message(0, step * study.dt, track.pos[step], track.vel[step], heading, turn, route)
+    """What the scenario's leader sends at a step. Before step 0 it waits at the start."""
+    study, track, at = scenario.study, scenario.track, max(step, 0)
+    heading, _, _, turn = yaw_table(scenario)[at]
+    routes, start = route_table(scenario, study.link.preview)
+    velocity, route = track.vel[at] * (step >= 0), routes[max(start + step, 0)]
+    return Message(0, step * study.dt, track.pos[at], velocity, heading, turn, route)
 
 
 class Pilot:

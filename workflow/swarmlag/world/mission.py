@@ -73,6 +73,12 @@ class Track:
     def steps(self) -> int:
         return len(self.pos) - 1
 
+    def delayed(self, steps: int) -> Track:
+        """The same after a wait at the start."""
+        pad = [(steps, 0), (0, 0)]
+        heading = np.pad(self.heading, pad[0], "edge")
+        return Track(np.pad(self.pos, pad, "edge"), np.pad(self.vel, pad), heading)
+
     def turn(self, dt: float) -> NDArray[np.float64]:
         """Rate of a turn under way, rad/s. A jump of the heading has none."""
         change = np.diff(self.heading, prepend=self.heading[0], append=self.heading[-1]) / dt

@@ -91,14 +91,12 @@ def _hear_leader(
 
 
 @kernel
-def _hear_route(step: int, held: I32, routes: F32, route: F32) -> None:
-    """Messages from before the start announce nothing."""
+def _hear_route(row: int, held: I32, routes: F32, route: F32) -> None:
     for lane in range(len(held)):
-        if held[lane] <= step:
-            announced = routes[u32(min(step - held[lane], len(routes) - 1))]
-            for knot in range(KNOTS):
-                for field in range(5):
-                    route[knot, field, lane] = announced[knot, field]
+        announced = routes[u32(min(max(row - held[lane], 0), len(routes) - 1))]
+        for knot in range(KNOTS):
+            for field in range(5):
+                route[knot, field, lane] = announced[knot, field]
 
 
 def yaw_table(scenario: Scenario) -> F32:
@@ -113,10 +111,12 @@ def yaw_table(scenario: Scenario) -> F32:
     return scenario.once("yaw", table)
 
 
-def route_table(scenario: Scenario, preview: float) -> F32:
-    """`Inbox.route` as the leader sends it at each step."""
+def route_table(scenario: Scenario, preview: float) -> tuple[F32, int]:
+    """`Inbox.route` as the leader sends it, and the row of step 0: it announces its start too."""
     track, dt = scenario.announced or scenario.track, scenario.study.dt
-    return scenario.once(("route", preview), lambda: announce(track, dt, preview))
+    wait = int(steps_covering(preview, dt))
+    routes = scenario.once(("route", preview), lambda: announce(track.delayed(wait), dt, preview))
+    return routes, wait
 
 
 class Radio:
@@ -158,5 +158,6 @@ class Radio:
         _receive(step, new, freshest, self._links, self._skew, sent, inbox.states, inbox.ages, dt)
         _hear_leader(step, new, self.held, instant, self._yaws, inbox.yaw, inbox.quiet, dt)
         if self._routes is not None:
-            _hear_route(step, self.held, self._routes, inbox.route)
+            routes, start = self._routes
+            _hear_route(start + step, self.held, routes, inbox.route)
         return inbox

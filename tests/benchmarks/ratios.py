@@ -2,11 +2,13 @@
 
 import sys
 import time
+from functools import partial
 
 import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
+from swarmlag.api import Message, Pilot
 from swarmlag.control.crew import crew_of
 from swarmlag.formats.policy import Policy
 from swarmlag.learn.pairs import table_of
@@ -15,6 +17,7 @@ from swarmlag.resolve import resolve
 from swarmlag.sim.loop import fly
 from swarmlag.world.batch import Batch
 from swarmlag.world.scenario import Scenario
+from tests.studies import ROOT
 
 RNG = np.random.default_rng(0)
 
@@ -139,9 +142,23 @@ def scaling():
     show("Ten times the laps: time", long / few, "<= 11")
 
 
+def calls():
+    entry = f"{ROOT / 'data/example/controller.py'}:Spring"
+    scenario = scenario_of(controllers=[entry])
+    for runs in (10, 1000):
+        ours, theirs = best(flight(scenario, runs=runs), flight(scenario, "Spring", runs=runs))
+        show(f"The example's NumPy controller, {runs} runs: speed over ARD-PF", ours / theirs, "")
+    for n_uavs in (5, 100):
+        pilot = Pilot(scenario, "follow", uav=1, n_uavs=n_uavs, d_sep=5)
+        slots = scenario.offsets(n_uavs, 5)
+        inbox = [Message(uav, 0.0, slots[uav], np.zeros(3)) for uav in range(n_uavs) if uav != 1]
+        (seconds,) = best(partial(pilot.step, 0.0, slots[1], np.zeros(3), inbox), repeats=200)
+        show(f"Pilot.step, follow, {n_uavs} UAVs all heard: microseconds", 1e6 * seconds, "")
+
+
 if __name__ == "__main__":
     torch.set_num_threads(1)
     threadpool_limits(1)
-    for benchmark in (vmas, policy, training, links, scaling):
+    for benchmark in (vmas, policy, training, links, scaling, calls):
         if benchmark.__name__ in sys.argv or len(sys.argv) == 1:
             benchmark()

@@ -19,10 +19,12 @@ from swarmlag.formats.policy import Policy
 from swarmlag.kernel import F32, f32, kernel, zeros
 from swarmlag.sim.protocol import Briefing
 from swarmlag.world.geometry import clip, rotate, saturate
-from swarmlag.world.inbox import KNOTS, VEL, Inbox, Own
+from swarmlag.world.inbox import VEL, Inbox, Own
 
 if TYPE_CHECKING:
     from swarmlag.study import Study
+
+_EASING = 2.5  # the reference's time constant, in vehicle lags
 
 
 @kernel
@@ -46,7 +48,6 @@ def _blend(
     timeout: float,
     v_max: float,
     pursuit: F32,
-    reference: F32,
 ) -> None:
     for lane in range(len(side)):
         x, y = output[0, lane], output[1, lane] * side[lane]
@@ -56,16 +57,27 @@ def _blend(
         speed = math.sqrt(x * x + y * y)
         scale = f32(v_max) / max(speed, f32(0.8))
         x, y = rotate(scale * x, scale * y, pose[FACING, lane], pose[FACING + 1, lane])
-        reference[VEL, lane] = pursuit[0, lane] + away * (x - pursuit[0, lane])
-        reference[VEL + 1, lane] = pursuit[1, lane] + away * (y - pursuit[1, lane])
-        reference[VEL + 2, lane] = pursuit[2, lane]
+        pursuit[0, lane] += away * (x - pursuit[0, lane])
+        pursuit[1, lane] += away * (y - pursuit[1, lane])
+
+
+@kernel
+def _ease(reference: F32, wish: F32, share: float) -> None:
+    for axis in range(3):
+        for lane in range(wish.shape[1]):
+            velocity = reference[VEL + axis, lane]
+            reference[VEL + axis, lane] = velocity + f32(share) * (wish[axis, lane] - velocity)
 
 
 class Anticipate(Follow):
     def __init__(self, study: Study, briefing: Briefing, policy: Policy) -> None:
         vehicle = briefing.vehicle
         self._outlook = Outlook(briefing.lane_offsets, vehicle.v_max)
-        super().__init__(study, briefing, self._outlook.times, KNOTS)
+        # Knots make a staircase of the slot's velocity, which would shake a real vehicle. So the
+        # reference eases into a velocity, and looks as far ahead as that makes it late.
+        easing, self._dt = _EASING * vehicle.lag, briefing.dt
+        self._share = self._dt / (easing + self._dt)
+        super().__init__(study, briefing, self._outlook.times, 2 * easing)
         self._network = Network(policy, briefing.lanes)
         self._reference = zeros(6, briefing.lanes)
         response = vehicle.lag + (vehicle.v_max / vehicle.a_max if vehicle.a_max else 0)
@@ -80,7 +92,8 @@ class Anticipate(Follow):
         output = self._network(outlook(poses, inbox.states, reference))
         pursue(reference, self.slot, self.gain, 0.0, self.limits[1], v_max, self.wish)
         heard = (inbox.quiet, self.timeout)
-        _blend(output, poses[0], outlook.side, *heard, v_max, self.wish, reference)
+        _blend(output, poses[0], outlook.side, *heard, v_max, self.wish)
+        _ease(reference, self.wish, self._share)
         pursue(own.lanes, reference, self.gain, *self.limits, self.wish)
         return self.wish
 

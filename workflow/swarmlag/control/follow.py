@@ -11,7 +11,7 @@ from swarmlag.control.forecast import Forecast
 from swarmlag.kernel import F32, f32, inline, kernel, zeros
 from swarmlag.sim.protocol import Briefing
 from swarmlag.world.geometry import norm, saturate
-from swarmlag.world.inbox import VEL, Inbox, Own
+from swarmlag.world.inbox import KNOTS, VEL, Inbox, Own
 
 if TYPE_CHECKING:
     from swarmlag.study import Study
@@ -29,14 +29,14 @@ def _message_time(ages: F32, quiet: F32, timeout: float, now: F32) -> None:
 
 
 @kernel
-def _aim(poses: F32, states: F32, quiet: F32, timeout: float, dt: float, slot: F32) -> None:
-    """The slot's position and velocity, from its poses now and a step later."""
+def _aim(poses: F32, states: F32, quiet: F32, timeout: float, chord: float, slot: F32) -> None:
+    """The slot's position and velocity, from its poses now and `chord` later."""
     for axis in range(3):
         for lane in range(len(quiet)):
             here, later = poses[0, axis, lane], poses[1, axis, lane]
             slot[axis, lane] = states[0, axis, lane] + here
             moving = quiet[lane] <= f32(timeout)
-            slot[VEL + axis, lane] = (later - here) * f32(1 / dt) if moving else f32(0)
+            slot[VEL + axis, lane] = (later - here) * f32(1 / chord) if moving else f32(0)
 
 
 @inline
@@ -70,14 +70,16 @@ class Follow:
     """After `follow.timeout` of silence it holds where the slot would have been by then."""
 
     def __init__(
-        self, study: Study, briefing: Briefing, later: F32 | None = None, knots: int = 0
+        self, study: Study, briefing: Briefing, later: F32 | None = None, chord: float = 0.0
     ) -> None:
-        """A subclass may ask for the slot at `later` times too, by an announced route."""
+        """A subclass may ask for the slot at `later` times too, by the announced route, and for
+        its mean velocity over the next `chord` seconds."""
         vehicle, lanes, dt = briefing.vehicle, briefing.lanes, briefing.dt
-        ahead = np.tile(np.array([[0], [dt]], np.float32), lanes)
+        self._chord, knots = max(chord, dt), 0 if later is None else KNOTS
+        ahead = np.tile(np.array([[0], [self._chord]], np.float32), lanes)
         ahead = ahead if later is None else np.vstack([ahead, later])
         self._forecast = Forecast(briefing.lane_offsets, ahead, knots)
-        self._now, self._dt = zeros(lanes), dt
+        self._now = zeros(lanes)
         self.timeout, self.gain = study.follow.timeout, min(study.follow.gain, 1 / dt)
         self.limits = (study.follow.damping * vehicle.lag, vehicle.a_max or 1e9, vehicle.v_max)
         self.slot, self.wish = zeros(6, lanes), zeros(3, lanes)
@@ -86,7 +88,7 @@ class Follow:
         """Update `slot`, and return its poses at the `later` times."""
         _message_time(inbox.ages, inbox.quiet, self.timeout, self._now)
         poses = self._forecast(inbox, self._now)
-        _aim(poses, inbox.states, inbox.quiet, self.timeout, self._dt, self.slot)
+        _aim(poses, inbox.states, inbox.quiet, self.timeout, self._chord, self.slot)
         return poses[2:]
 
     def command(self, own: Own, inbox: Inbox) -> F32:

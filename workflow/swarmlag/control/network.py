@@ -9,8 +9,7 @@ import numpy as np
 from swarmlag.formats.policy import Policy
 from swarmlag.kernel import F32, f32, fused, inline, kernel, zeros
 
-_TILE = 256  # lanes at a time, so that the activations stay in the processor's cache
-_VECTOR = 16  # lanes are rounded up to whole vectors
+_TILE = 256  # lanes at a time, so that activations stay in the cache; faster as a constant
 _BLOCK = 4  # inputs and outputs at a time, so that their weights stay in registers
 
 
@@ -19,34 +18,40 @@ def _four(w: F32, row: int, column: int) -> tuple[float, ...]:
     return w[row, column], w[row, column + 1], w[row, column + 2], w[row, column + 3]
 
 
+@inline
+def _floored(a: float, b: float, c: float, d: float, floor: float) -> tuple[float, ...]:
+    """ReLU, where the floor is 0. NaN stays NaN."""
+    return (
+        floor if a < floor else a,
+        floor if b < floor else b,
+        floor if c < floor else c,
+        floor if d < floor else d,
+    )
+
+
 @fused
 def _add_products(total: float, w: tuple[float, ...], x: tuple[float, ...]) -> float:
     return total + w[0] * x[0] + w[1] * x[1] + w[2] * x[2] + w[3] * x[3]
 
 
 @inline
-def _layer(w: F32, bias: F32, x: F32, y: F32, lanes: int, floor: float) -> None:
-    """y = max(w·x + bias, floor), where x and y are (unit, lane) of one tile, flattened."""
+def _layer(w: F32, bias: F32, x: F32, y: F32, floor: float) -> None:
+    """y = w·max(x, floor) + bias, where x and y are (unit, lane) of one tile, flattened."""
     for row in range(0, len(w), _BLOCK):
         out = y[row * _TILE :]
         for unit in range(_BLOCK):
             start = bias[row + unit]
-            target = out[unit * _TILE :]
-            for lane in range(lanes):
-                target[lane] = start
+            for lane in range(_TILE):
+                out[unit * _TILE + lane] = start
         for column in range(0, w.shape[1], _BLOCK):
             a, b = _four(w, row, column), _four(w, row + 1, column)
             c, d = _four(w, row + 2, column), _four(w, row + 3, column)
             source = x[column * _TILE :]
-            for i in range(lanes):
+            for i in range(_TILE):
                 j, k, m = i + _TILE, i + 2 * _TILE, i + 3 * _TILE
-                values = source[i], source[j], source[k], source[m]
+                values = _floored(source[i], source[j], source[k], source[m], floor)
                 out[i], out[j] = _add_products(out[i], a, values), _add_products(out[j], b, values)
                 out[k], out[m] = _add_products(out[k], c, values), _add_products(out[m], d, values)
-        for unit in range(_BLOCK):
-            target = out[unit * _TILE :]
-            for lane in range(lanes):
-                target[lane] = floor if target[lane] < floor else target[lane]
 
 
 @kernel
@@ -59,10 +64,9 @@ def _forward(x: F32, y: F32, scaling: F32, w1: F32, w2: F32, w3: F32, b: F32, wo
             mean, gain = scaling[0, row], scaling[1, row]
             for lane in range(count):
                 target[lane] = (source[lane] - mean) * gain
-        lanes = -(-count // _VECTOR) * _VECTOR
-        _layer(w1, b[0], tile, first, lanes, f32(0))
-        _layer(w2, b[1], first, second, lanes, f32(0))
-        _layer(w3, b[2], second, first, lanes, f32(-np.inf))
+        _layer(w1, b[0], tile, first, f32(-np.inf))
+        _layer(w2, b[1], first, second, f32(0))
+        _layer(w3, b[2], second, first, f32(0))
         for row in range(len(y)):
             source, target = first[row * _TILE :], y[row, start:]
             for lane in range(count):

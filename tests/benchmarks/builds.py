@@ -59,7 +59,7 @@ def cold_build(label, folder, *arguments):
     largest = max(jobs, key=lambda job: job["peak_mb"])
     print(
         f"{label}: {wall:.0f} s, {cpu:.0f} CPU s in {len(jobs)} jobs; {cpu / wall:.2f} cores busy; "
-        f"{1 - work / cpu:.0%} start-up and scheduling; longest chain "
+        f"{1 - work / cpu:.1%} start-up and scheduling; longest chain "
         f"1/{cpu / longest_chain(study, jobs):.1f} of the CPU time; "
         f"at most {largest['peak_mb']} MB ({largest['recipe']})",
         flush=True,

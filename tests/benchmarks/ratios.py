@@ -80,7 +80,7 @@ def policy():
     t = {name: RNG.normal(0, 0.1, shape).astype(np.float32) for name, shape in shapes.items()}
     settings = {"observation": vars(scenario.study.observation), "label": "acceleration"}
     trained = Policy(t | {"scale": np.ones(15, np.float32)}, settings)
-    for runs in (56, 210, 1000):
+    for runs in (56, 60, 210, 1000):
         x, h1, h2, y = (RNG.normal(size=(rows, 9 * runs)).astype("f") for rows in (15, 64, 64, 3))
 
         def products(x=x, h1=h1, h2=h2, y=y):

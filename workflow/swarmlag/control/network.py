@@ -9,7 +9,7 @@ import numpy as np
 from swarmlag.formats.policy import Policy
 from swarmlag.kernel import F32, f32, fused, inline, kernel, zeros
 
-_TILE = 256  # lanes at a time, so that activations stay in the cache; faster as a constant
+_TILE = 256  # lanes at a time, so that activations stay in the cache
 _BLOCK = 4  # inputs and outputs at a time, so that their weights stay in registers
 
 
@@ -35,40 +35,47 @@ def _add_products(total: float, w: tuple[float, ...], x: tuple[float, ...]) -> f
 
 
 @inline
-def _layer(w: F32, bias: F32, x: F32, y: F32, floor: float) -> None:
+def _layer(w: F32, bias: F32, x: F32, y: F32, lanes: int, floor: float) -> None:
     """y = w·max(x, floor) + bias, where x and y are (unit, lane) of one tile, flattened."""
     for row in range(0, len(w), _BLOCK):
         out = y[row * _TILE :]
         for unit in range(_BLOCK):
             start = bias[row + unit]
-            for lane in range(_TILE):
+            for lane in range(lanes):
                 out[unit * _TILE + lane] = start
         for column in range(0, w.shape[1], _BLOCK):
             a, b = _four(w, row, column), _four(w, row + 1, column)
             c, d = _four(w, row + 2, column), _four(w, row + 3, column)
             source = x[column * _TILE :]
-            for i in range(_TILE):
+            for i in range(lanes):
                 j, k, m = i + _TILE, i + 2 * _TILE, i + 3 * _TILE
                 values = _floored(source[i], source[j], source[k], source[m], floor)
                 out[i], out[j] = _add_products(out[i], a, values), _add_products(out[j], b, values)
                 out[k], out[m] = _add_products(out[k], c, values), _add_products(out[m], d, values)
 
 
+@inline
+def _layers(w1: F32, w2: F32, w3: F32, b: F32, work: F32, lanes: int) -> None:
+    _layer(w1, b[0], work[0], work[1], lanes, f32(-np.inf))
+    _layer(w2, b[1], work[1], work[2], lanes, f32(0))
+    _layer(w3, b[2], work[2], work[1], lanes, f32(0))
+
+
 @kernel
 def _forward(x: F32, y: F32, scaling: F32, w1: F32, w2: F32, w3: F32, b: F32, work: F32) -> None:
-    tile, first, second = work[0], work[1], work[2]
     for start in range(0, x.shape[1], _TILE):
         count = min(_TILE, x.shape[1] - start)
         for row in range(len(x)):
-            source, target = x[row, start:], tile[row * _TILE :]
+            source, target = x[row, start:], work[0, row * _TILE :]
             mean, gain = scaling[0, row], scaling[1, row]
             for lane in range(count):
                 target[lane] = (source[lane] - mean) * gain
-        _layer(w1, b[0], tile, first, f32(-np.inf))
-        _layer(w2, b[1], first, second, f32(0))
-        _layer(w3, b[2], second, first, f32(0))
+        if count > _TILE // 2:  # the loops are much faster with a constant count
+            _layers(w1, w2, w3, b, work, _TILE)
+        else:
+            _layers(w1, w2, w3, b, work, _TILE // 2)
         for row in range(len(y)):
-            source, target = first[row * _TILE :], y[row, start:]
+            source, target = work[1, row * _TILE :], y[row, start:]
             for lane in range(count):
                 target[lane] = source[lane]
 

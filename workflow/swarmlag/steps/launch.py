@@ -5,6 +5,7 @@ the path would leak an installation's other packages into a conda environment.
 """
 
 import errno
+import gc
 import importlib
 import importlib.util
 import json
@@ -77,6 +78,7 @@ def _explain(error: Exception, log: Path) -> str:
 
 def main(recipe: Path, log: Path, outputs: list[Path]) -> int:
     os.environ.update({f"{pool}_THREADS": "1" for pool in _POOLS})
+    gc.set_threshold(100_000)  # collecting during imports costs a quarter of the start-up
     _load_package()
     from swarmlag.errors import ERROR
 

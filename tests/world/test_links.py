@@ -151,3 +151,10 @@ def test_a_slow_log_speaks_until_its_next_sample_but_not_across_a_gap():
     assert len(fate) == 500
     assert np.flatnonzero(fate < 0).tolist() == list(range(220, 300))
     assert fate[fate >= 0] == pytest.approx(2.5, abs=1e-4)
+
+
+def test_silence_counts_from_the_last_arrival_and_age_from_its_sending():
+    radio, _ = radio_of({"model": "packet", "rate": 1, "jitter": 0}, 0.3, runs=1)
+    for step in range(18):
+        inbox = radio.exchange(step)
+    assert (inbox.silence[0, 0], inbox.age[0, 0, 0]) == pytest.approx((0.4, 0.7))

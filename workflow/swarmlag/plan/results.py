@@ -86,7 +86,7 @@ class Results(Flying):
 
     def read_input(self, kind: str) -> Recipe:
         keys = {
-            "mission": ["mission.file", "mission.laps"],
+            "mission": ["mission.file", "mission.laps", "mission.speed"],
             "formation": ["formation.file", "formation.leader"],
             "link": ["dt", *(f"link.{key}" for key in (*LOG_KEYS, "rate"))],
         }

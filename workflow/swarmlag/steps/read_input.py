@@ -10,6 +10,7 @@ from swarmlag.formats.formation_file import read_formation
 from swarmlag.formats.link_log import one_way_log
 from swarmlag.formats.mission_file import read_mission
 from swarmlag.steps.job import Job
+from swarmlag.world.mission import DEFAULT_SPEED
 
 
 def run(job: Job) -> None:
@@ -20,6 +21,8 @@ def run(job: Job) -> None:
         route, names = mission.route, ["x", "y", "z", "speed", "hold"]
         values = np.column_stack([route.pos, route.speed, route.hold])
         notes = mission.warnings + [f"Skipped {item}" for item in dict.fromkeys(mission.skipped)]
+        if study.mission.speed is None and np.isnan(route.speed[1:]).any():
+            notes.append(f"Legs without a speed are flown at {DEFAULT_SPEED} m/s (mission.speed).")
     elif kind == "formation":
         formation = read_formation(file, study.formation.leader)
         values, names, notes = formation.offsets, ["x", "y", "z"], formation.warnings

@@ -3,6 +3,7 @@ import re
 import pytest
 
 from swarmlag.api import InputError, load
+from swarmlag.plan.results import Results
 from swarmlag.resolve import read_settings, resolve
 from swarmlag.study import Section, Study
 from tests.studies import ROOT, build, write_study
@@ -118,3 +119,9 @@ def settings_table(model=Study, prefix=""):
 def test_the_config_readme_lists_every_setting_as_the_model_has_it():
     lines = (ROOT / "config/README.md").read_text().splitlines()
     assert [line for line in lines if line.startswith("| `")] == list(settings_table())
+
+
+def test_claims_note_only_real_differences_from_the_papers_set_up():
+    studies = (ROOT / "config/config.yaml", {}, {"mission": {"speed": 0.5}})
+    found = [Results.of(load(study)).claims().params["differences"] for study in studies]
+    assert found == [[], [], ["mission.speed"]]

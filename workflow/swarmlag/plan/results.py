@@ -16,7 +16,7 @@ from swarmlag.plan.variants import readings, variant
 from swarmlag.plots import FIGURES
 from swarmlag.resolve import LOG_KEYS, resolve
 from swarmlag.study import Study
-from swarmlag.world.mission import timetable
+from swarmlag.world.mission import DEFAULT_SPEED, timetable
 from swarmlag.world.scenario import Scenario
 
 PREVIEWS = (0, 2, 5, 10, 20, 30, 45, 60)  # s
@@ -158,8 +158,9 @@ class Results(Flying):
         return tables("stability", "boundary") | self.geometry | self._knows
 
     def claims(self) -> Recipe:
-        paper = pick(resolve({}).model_dump(), *_PAPERS_SETUP)
-        ours = self.uses(*_PAPERS_SETUP).settings
+        paper = pick(resolve({"mission": {"speed": DEFAULT_SPEED}}).model_dump(), *_PAPERS_SETUP)
+        speed = {"mission.speed": self.study.mission.speed or DEFAULT_SPEED}
+        ours = {**self.uses(*_PAPERS_SETUP).settings, **speed}
         differences = Recipe(
             params={"differences": [key for key in paper if paper[key] != ours[key]]}
         )

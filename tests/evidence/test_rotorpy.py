@@ -7,6 +7,7 @@ import pytest
 
 from swarmlag.analysis.boundary import search
 from swarmlag.analysis.criteria import is_stable, passes
+from tests.control.test_follow import along
 from tests.studies import flown, scenario
 
 pytestmark = pytest.mark.evidence
@@ -57,3 +58,22 @@ def test_the_preset_matches_rotorpy(settings, names, formations, policies):
     assert table.ratio.between(0.9, 1.1).all()
     assert not is_stable(table.rho[table.real_d_min < criteria.d_coll], criteria).any()
     assert table.rho.min() == 0 and table.rho.max() == 1
+
+
+def test_the_preset_passes_no_tight_formation_that_collides_on_rotorpy(policies):
+    """A column whose leader turns sharply back along it, where ARD-PF does collide."""
+    from tests.evidence.quadrotors import Swarm, fly_quadrotors
+
+    settings = {"link": {"model": "constant"}, "formation": {"shape": "column"}, **PAPERS_SPEED}
+    world = along([(0, 0), (20, 0), (2, 4), (2, 16)], **settings)
+    names = ("ardpf_delay", "follow", "il_preview")
+    cases = list(product(names, [5], (1.5, 2, 3), (0, 0.5, 1, 2, 5)))
+    real = fly_quadrotors([Swarm(world, *case, policies[0]) for case in cases])
+    table = pd.DataFrame(cases, columns=["controller", "n_uavs", "d_sep", "delay"])
+    preset = [flown(world, name, n, [cell], range(100), policies[0]) for name, n, *cell in cases]
+    table["rho"] = [passes(runs, world.study.criteria).mean() for runs in preset]
+    table["real_d_min"] = [d_min for _, _, d_min in real]
+    print("", table.round(2).to_string(), sep="\n")
+    collided = table[table.real_d_min < world.study.criteria.d_coll]
+    assert len(collided) > 0
+    assert not is_stable(collided.rho, world.study.criteria).any()

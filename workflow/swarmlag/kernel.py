@@ -33,10 +33,13 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 def _cache_folder() -> Path | None:
     """The user's cache for this very code; None if it cannot be written.
 
-    Numba notices edits only to a kernel's own file, so the folder's name covers the others.
+    Numba notices edits only to a kernel's own file, so the folder's name covers every part that
+    has kernels: a module without any may still give them constants.
     """
-    sources = (path.read_bytes() for path in sorted(PACKAGE.rglob("*.py")))
-    digest = hashlib.sha256(b"".join(text for text in sources if b"swarmlag.kernel" in text))
+    paths = (
+        path for part in ("control", "sim", "world") for path in (PACKAGE / part).rglob("*.py")
+    )
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(paths)))
     digest.update(Path(__file__).read_bytes())
     base = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("swarmlag")
     folder = Path(base) / f"kernels-{digest.hexdigest()[:16]}"

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from swarmlag.analysis.budget import RISK, Case, Trial, confirm, remedies, trials
+from swarmlag.analysis import RISK
+from swarmlag.analysis.budget import Case, Trial, confirm, remedies, trials
 from swarmlag.analysis.criteria import failure_of, passes
 from swarmlag.analysis.failure import NO_FAILURE, describe
 from swarmlag.analysis.intervals import lowest_rate

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from swarmlag import limits
+from swarmlag.analysis import RISK
 from swarmlag.control import kind_of
 from swarmlag.errors import InputError
 from swarmlag.resolve import resolve
@@ -77,7 +78,7 @@ def _check_link(study: Study) -> None:
 
 def _check_counts(study: Study) -> None:
     grid, budget = study.grid, study.budget
-    fewest = math.ceil(math.log(0.05) / math.log(budget.reliability))
+    fewest = math.ceil(math.log(RISK) / math.log(budget.reliability))
     budget.runs = budget.runs or fewest
     if budget.runs < fewest:
         raise InputError(

@@ -1,1 +1,3 @@
 """From tables of runs to stability, boundaries, fits, claims and budgets."""
+
+RISK = 0.05  # that a budget is too large

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from swarmlag.analysis import RISK
 from swarmlag.analysis.boundary import bracket, next_delays, on_steps
 from swarmlag.analysis.intervals import lowest_rate
 
-RISK = 0.05
 _RUNGS = 8  # evenly spaced delays below the first failure, so that an island of failure shows
 _APPROACH = (0.8, 0.85, 0.9, 0.95, 1.05, 1.1)  # more of them around the search's answer
 _SPEEDS = (0.85, 0.7, 0.55, 0.4, 0.25, 0.15)  # factors tried when even a perfect link fails

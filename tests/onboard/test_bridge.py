@@ -5,8 +5,11 @@ import numpy as np
 import pytest
 
 from swarmlag import api
-from swarmlag.onboard.bridge.envelope import OVERHEAD, Envelope
+from swarmlag.control.setup import heard_by
+from swarmlag.onboard.bridge.envelope import Envelope
 from swarmlag.readers.inspection import inspect_file
+from swarmlag.settings.world import Link
+from swarmlag.world.links.channel.traffic import Offer
 from tests.onboard.stand_in import KEY, LAG, MODES, Field
 from tests.studies import ROOT, random_policy
 
@@ -185,7 +188,7 @@ def test_repeated_and_altered_packets_and_another_key_are_silence(field):
     field.fly(1)
     assert field.bridges[1].state == "holding" and "not signed with this key" in field.said(1)
     packet = old[-1]
-    assert Envelope.open(packet, KEY) and len(packet) <= 38 + OVERHEAD == 63
+    assert Envelope.open(packet, KEY)
     for at in range(len(packet)):
         assert not Envelope.open(packet[:at], KEY)
         assert not Envelope.open(packet[:at] + bytes([packet[at] ^ 1]) + packet[at + 1 :], KEY)
@@ -264,6 +267,18 @@ def test_a_leader_announces_its_route_only_on_its_mission(tmp_path):
         field.fly(1)
     routes = [Envelope.open(p, KEY).message.route.any() for uav, p in field.sent if uav == 0]
     assert not any(routes[:-10]) and routes[-1]
+
+
+@pytest.mark.parametrize("controller", ["follow", "il_preview"])
+@pytest.mark.parametrize(("radio", "below"), [("wifi", 20 + 8), ("sik", 0)])
+def test_a_simulated_channel_carries_what_is_really_sent(controller, radio, below, tmp_path):
+    """`below` is the IPv4 and UDP headers, which a socket does not show."""
+    scenario = world(frame="heading")
+    policy = random_policy(controller, scenario.study) if controller == "il_preview" else None
+    with Field(scenario, tmp_path, controller, policy, over_mavlink=radio == "sik") as field:
+        field.set_out()
+    sent = [max(len(p) for sender, p in field.sent if sender == uav) + below for uav in range(3)]
+    assert sent == Offer(Link(radio=radio), 3, heard_by(controller, scenario.study)).sizes
 
 
 def test_a_study_reads_the_link_between_the_vehicles_from_the_log(field):

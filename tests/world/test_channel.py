@@ -139,7 +139,12 @@ def test_every_uav_loads_the_channel_whoever_listens():
 def test_five_uavs_fill_a_sik_radio_with_124_bytes_but_not_with_ours():
     large, small = (surveyed(5, radio="sik", payload=payload) for payload in (124, None))
     assert large["full"] and large["age_mean"] > 1
-    assert not small["full"] and small["age_mean"] < 0.15 and small["follower_bytes"] == 32
+    assert not small["full"] and small["age_mean"] < 0.15 and small["follower_bytes"] == 75
+
+
+def test_on_a_crazyradio_a_followers_message_is_bare_and_takes_one_packet():
+    offer = Offer(Link(radio="crazyradio"), 2, Listening())
+    assert offer.sizes[1] == 32 and offer.frames[1].airtime == offer.frames[1].idle
 
 
 def test_extra_loss_strikes_each_receiver_by_itself_and_counts_messages():

@@ -117,7 +117,7 @@ class Link(Section):
         None, "`channel`: bit/s on the air. Unset: the radio's default."
     )
     payload: Count | None = setting(
-        None, "`channel`: bytes in every message. Unset: what the controller reads."
+        None, "`channel`: bytes in every message. Unset: what `swarmlag fly` sends."
     )
     relay: bool = setting(False, "`channel`, `trace`: two hops, through a ground station.")
     hears: Whole | None = setting(

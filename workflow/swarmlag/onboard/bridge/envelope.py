@@ -10,12 +10,11 @@ from pathlib import Path
 
 from swarmlag.errors import InputError
 from swarmlag.world.message import Message
+from swarmlag.world.wrapping import ENVELOPE_HEAD, SIGNATURE
 
-_KEY_BYTES, _SIGNATURE_BYTES = 32, 12
-_HEAD = struct.Struct("<HBiie")  # the fields of an Envelope, in order
+_KEY_BYTES = 32
 _PURPOSE = b"swarmlag fly 1"  # signed too, so that another layout is never taken for this one
 _OTHERS = 0o077  # the permissions of everyone but a file's owner
-OVERHEAD = _HEAD.size + _SIGNATURE_BYTES  # bytes
 
 
 class Status(IntFlag):
@@ -34,25 +33,26 @@ class Envelope:
     message: Message  # its position is the height alone
 
     def seal(self, key: bytes) -> bytes:
-        head = _HEAD.pack(self.plan, self.status, self.lat, self.lon, self.heading)
+        head = ENVELOPE_HEAD.pack(self.plan, self.status, self.lat, self.lon, self.heading)
         body = head + self.message.pack()
         return body + _signature(key, body)
 
     @classmethod
     def open(cls, packet: bytes, key: bytes) -> "Envelope | None":
         """None unless it was signed with this key. Nothing of it is read before that is known."""
-        body, signature = packet[:-_SIGNATURE_BYTES], packet[-_SIGNATURE_BYTES:]
+        body, signature = packet[:-SIGNATURE], packet[-SIGNATURE:]
         if not hmac.compare_digest(signature, _signature(key, body)):
             return None
         try:
-            plan, status, lat, lon, heading = _HEAD.unpack_from(body)
-            return cls(plan, Status(status), lat, lon, heading, Message.unpack(body[_HEAD.size :]))
+            plan, status, lat, lon, heading = ENVELOPE_HEAD.unpack_from(body)
+            message = Message.unpack(body[ENVELOPE_HEAD.size :])
+            return cls(plan, Status(status), lat, lon, heading, message)
         except (InputError, struct.error):
             return None
 
 
 def _signature(key: bytes, body: bytes) -> bytes:
-    return hmac.digest(key, _PURPOSE + body, "sha256")[:_SIGNATURE_BYTES]
+    return hmac.digest(key, _PURPOSE + body, "sha256")[:SIGNATURE]
 
 
 def write_key(path: Path) -> None:

@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
+from swarmlag.world.wrapping import OVER_MAVLINK, OVER_UDP
+
 
 class Frame(NamedTuple):
     """What one message costs."""
@@ -40,6 +42,7 @@ class RadioKind(NamedTuple):
     timing: Callable[[float], Timing]  # from the bit rate
     bitrates: tuple[float, ...]  # bit/s; the first is the default
     largest: int  # message
+    wrapping: int  # that `swarmlag fly` adds to a message on this radio
 
 
 def _packets(size: int, most: int) -> list[int]:
@@ -136,11 +139,12 @@ def _crazyradio(bitrate: float) -> Timing:
     return Timing(Turns(buffer=queued * most), frame)
 
 
-_SIK_KILOBITS = (64, 2, 4, 8, 16, 19, 24, 32, 48, 96, 128, 192, 250)
+_SIK_BITRATES = tuple(1e3 * k for k in (64, 2, 4, 8, 16, 19, 24, 32, 48, 96, 128, 192, 250))
 RADIOS = {
-    "wifi": RadioKind(_wifi, (1e6, 6e6), largest=2296),
-    "espnow": RadioKind(_espnow, (1e6,), largest=250),
-    "sik": RadioKind(_sik, tuple(1e3 * rate for rate in _SIK_KILOBITS), largest=1850),
-    "lora": RadioKind(_lora, tuple(_LORA_MODES), largest=1024),
-    "crazyradio": RadioKind(_crazyradio, (2e6, 1e6, 250e3), largest=1024),
+    "wifi": RadioKind(_wifi, (1e6, 6e6), largest=2296, wrapping=OVER_UDP),
+    "espnow": RadioKind(_espnow, (1e6,), largest=250, wrapping=OVER_MAVLINK),
+    "sik": RadioKind(_sik, _SIK_BITRATES, largest=1850, wrapping=OVER_MAVLINK),
+    "lora": RadioKind(_lora, tuple(_LORA_MODES), largest=1024, wrapping=OVER_MAVLINK),
+    # `swarmlag fly` flies no Crazyflie, and a bare message of a follower fits one packet.
+    "crazyradio": RadioKind(_crazyradio, (2e6, 1e6, 250e3), largest=1024, wrapping=0),
 }

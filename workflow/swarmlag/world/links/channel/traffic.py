@@ -49,7 +49,8 @@ class Offer:
     def __init__(self, link: Link, n_uavs: int, listening: Listening) -> None:
         self.sharing, frame = timing_of(link)
         leaders, followers = (
-            link.payload or packet_size(parts_read(listening, uav)) for uav in (LEADER, LEADER + 1)
+            link.payload or packet_size(parts_read(listening, uav)) + RADIOS[link.radio].wrapping
+            for uav in (LEADER, LEADER + 1)
         )
         self.sizes = [leaders, *[followers] * (n_uavs - 1)]  # bytes
         self.frames = [frame(leaders), *[frame(followers)] * (n_uavs - 1)]

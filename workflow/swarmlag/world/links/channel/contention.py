@@ -1,10 +1,8 @@
 """Listen, then send: 802.11 broadcast among stations that all hear each other equally well."""
 
-from swarmlag.kernel import inline, kernel, rows
+from swarmlag.kernel import inline
 from swarmlag.world.links.channel.stations import (
-    DELIVERED,
     FREE,
-    I64,
     NEVER,
     Frames,
     Rules,
@@ -14,7 +12,6 @@ from swarmlag.world.links.channel.stations import (
     expire,
     head,
     lose,
-    run_of,
 )
 
 _DEAF = 4_000  # ns that a radio needs to notice another's preamble: two that start within collide
@@ -33,7 +30,7 @@ def _first_start(run: Run, rules: Rules) -> int:
 
 
 @inline
-def _busy_period(run: Run, rules: Rules, frames: Frames, until: int) -> bool:
+def busy_period(run: Run, rules: Rules, frames: Frames, until: int) -> bool:
     """Play out the next time that the channel is busy, unless it ends after `until`."""
     stations, first = run.stations, _first_start(run, rules)
     senders, end = 0, first
@@ -58,15 +55,3 @@ def _busy_period(run: Run, rules: Rules, frames: Frames, until: int) -> bool:
         expire(run, rules, station, end)
     run.tally[FREE] = end
     return True
-
-
-@kernel
-def contend(
-    until: int, rules: Rules, frames: I64, stations: I64, ground: I64, delivered: I64, tally: I64
-) -> None:
-    """List what arrives by `until`. All but `frames` have the run as their first axis."""
-    for index in range(len(tally)):
-        run = run_of(stations[index], ground[index], delivered[index], tally[index])
-        run.tally[DELIVERED] = 0
-        while _busy_period(run, rules, rows(Frames, frames), until):
-            pass

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from swarmlag.kernel import inline, rows, u32
+from swarmlag.kernel import inline, u32
 from swarmlag.world.draws import draw
 
 I64 = NDArray[np.int64]
@@ -72,11 +72,6 @@ class Run(NamedTuple):
     ground: Messages  # a ring
     delivered: Messages
     tally: I64
-
-
-@inline
-def run_of(stations: I64, ground: I64, delivered: I64, tally: I64) -> Run:
-    return Run(rows(Stations, stations), rows(Messages, ground), rows(Messages, delivered), tally)
 
 
 @inline

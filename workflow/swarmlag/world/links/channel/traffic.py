@@ -5,23 +5,27 @@ from functools import cached_property
 import numpy as np
 
 from swarmlag.errors import InputError
+from swarmlag.kernel import kernel, rows
 from swarmlag.settings.world import Link
 from swarmlag.world.batch import Batch
 from swarmlag.world.inbox import LEADER, Listening
-from swarmlag.world.links.channel.contention import contend
+from swarmlag.world.links.channel.contention import busy_period
 from swarmlag.world.links.channel.radios import RADIOS, Contention, Timing
 from swarmlag.world.links.channel.stations import (
     DELIVERED,
     GROUND_QUEUE,
+    I64,
     JITTER,
     LOST,
     NEVER,
     TALLIES,
+    Frames,
     Messages,
     Rules,
+    Run,
     Stations,
 )
-from swarmlag.world.links.channel.turns import take_turns
+from swarmlag.world.links.channel.turns import take_turn
 from swarmlag.world.message import packet_size, parts_read
 
 SECOND = 10**9  # the kernels' times are in nanoseconds
@@ -84,6 +88,23 @@ class Offer:
         return self.hops * (self.lifetime + sending)
 
 
+@kernel
+def _advance(
+    until: int, rules: Rules, frames: I64, stations: I64, ground: I64, delivered: I64, tally: I64
+) -> None:
+    """List what arrives by `until`. All but `frames` have the run as their first axis."""
+    costs = rows(Frames, frames)
+    for index in range(len(tally)):
+        lists = rows(Messages, ground[index]), rows(Messages, delivered[index])
+        run = Run(rows(Stations, stations[index]), *lists, tally[index])
+        run.tally[DELIVERED], going = 0, True
+        while going:
+            if rules.backoffs:  # only contention has them
+                going = busy_period(run, rules, costs, until)
+            else:
+                going = take_turn(run, rules, costs, until)
+
+
 class Traffic:
     """It starts warm: the radios were switched on some time before 0 s."""
 
@@ -109,7 +130,6 @@ class Traffic:
         self.delivered = np.zeros((runs, len(Messages._fields), int(most) + 2), np.int64)
         self.tally = np.zeros((runs, TALLIES), np.int64)
 
-        self._advance = contend if isinstance(sharing, Contention) else take_turns
         self._state = rules, frames, stations, ground, self.delivered, self.tally
         self.origin = round(_WARM_UP * offer.lifetime * SECOND)  # the kernels' time at 0 s
         self.advance(0.0)
@@ -118,7 +138,7 @@ class Traffic:
     def advance(self, seconds: float) -> int:
         """List in `delivered` what arrives up to this time, and return it in the kernels' time."""
         until = self.origin + round(seconds * SECOND)
-        self._advance(until, *self._state)
+        _advance(until, *self._state)
         return until
 
     def arrivals(self, run: int) -> Messages:

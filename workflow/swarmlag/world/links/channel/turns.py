@@ -5,11 +5,9 @@ them, as on SiK, the stations open a window in turn. Whoever has sent all it has
 the next, and cannot send again before a new window opens.
 """
 
-from swarmlag.kernel import inline, kernel, rows
+from swarmlag.kernel import inline
 from swarmlag.world.links.channel.stations import (
-    DELIVERED,
     FREE,
-    I64,
     LAST,
     OPENED,
     OWNER,
@@ -21,7 +19,6 @@ from swarmlag.world.links.channel.stations import (
     carry,
     expire,
     head,
-    run_of,
 )
 
 
@@ -35,7 +32,7 @@ def _open_round(run: Run, rules: Rules) -> None:
 
 
 @inline
-def _take_turn(run: Run, rules: Rules, frames: Frames, until: int) -> bool:
+def take_turn(run: Run, rules: Rules, frames: Frames, until: int) -> bool:
     """Send one message or pass the turn on, unless that takes until after `until`.
 
     In the tally, the round OPENED with its OWNER, and PASSED stations have had their turn. The
@@ -62,15 +59,3 @@ def _take_turn(run: Run, rules: Rules, frames: Frames, until: int) -> bool:
             tally[FREE] += frames.idle[min(station, rules.uavs - 1)]
         tally[PASSED], tally[SENT] = tally[PASSED] + 1, 0
     return True
-
-
-@kernel
-def take_turns(
-    until: int, rules: Rules, frames: I64, stations: I64, ground: I64, delivered: I64, tally: I64
-) -> None:
-    """As `contention.contend`."""
-    for index in range(len(tally)):
-        run = run_of(stations[index], ground[index], delivered[index], tally[index])
-        run.tally[DELIVERED] = 0
-        while _take_turn(run, rules, rows(Frames, frames), until):
-            pass

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from swarmlag.analysis.criteria import CRITERIA, Criterion
+from swarmlag.analysis.criteria import CRITERIA, Criterion, is_broken
 from swarmlag.errors import UNKNOWN_DELAY
 from swarmlag.report import cases, sentences
 from swarmlag.report.replay import replay_id
@@ -61,7 +61,7 @@ def _margin(case: pd.Series, criterion: Criterion, study: Study) -> Margin:
 
     at_budget, as_it_is = (case[criterion.measure + ending] for ending in ("", "_as_is"))
     return Margin(
-        text(at_budget), text(as_it_is), bool(criterion.broken(at_budget, study.criteria))
+        text(at_budget), text(as_it_is), bool(is_broken(criterion, at_budget, study.criteria))
     )
 
 

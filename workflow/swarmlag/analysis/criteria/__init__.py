@@ -22,9 +22,6 @@ class Criterion(Protocol):
     def limit(self, criteria: Criteria) -> float | None:
         """The value of the measure past which a run fails, if there is one."""
 
-    def broken(self, values: Any, criteria: Criteria) -> Any:
-        """For each run's value of the measure."""
-
     def event(self, study: Study, a: str, b: str) -> str:
         """Its failure as a clause, given the names of the pair; `b` is the one that failed."""
 
@@ -44,11 +41,18 @@ CRITERIA: dict[str, Criterion] = {  # where several are broken, the first names 
 FAILURES = ("none", "non_finite", "both", *CRITERIA)  # both: Eq. 35 and Eq. 36
 
 
+def is_broken(criterion: Criterion, values: Any, criteria: Criteria) -> NDArray[np.bool_]:
+    """For each run's value of the measure, whether it is past the limit."""
+    limit = criterion.limit(criteria)
+    if limit is None:
+        return np.zeros(np.shape(values), bool)
+    return np.asarray(values > limit if criterion.worst is np.fmax else values < limit)
+
+
 def failure_of(runs: Mapping[str, Any], criteria: Criteria) -> NDArray[np.str_]:
     """A name for what failed in each run."""
     broken = {
-        name: np.asarray(each.broken(runs[each.measure], criteria))
-        for name, each in CRITERIA.items()
+        name: is_broken(each, runs[each.measure], criteria) for name, each in CRITERIA.items()
     }
     lost = ~np.isfinite(np.asarray(runs["e_form_max"] + runs["d_min"]))
     both = broken[Collision.name] & broken[FormationError.name]

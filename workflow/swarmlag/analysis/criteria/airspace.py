@@ -1,7 +1,5 @@
 """Every UAV must stay above the floor, below the ceiling and within the geofence."""
 
-from typing import Any
-
 import numpy as np
 
 from swarmlag.settings import Criteria, Study
@@ -12,9 +10,6 @@ class _Margin:
 
     def limit(self, criteria: Criteria) -> float | None:
         return 0.0
-
-    def broken(self, values: Any, criteria: Criteria) -> Any:
-        return values < 0
 
 
 class Floor(_Margin):

@@ -1,7 +1,5 @@
 """Followers must keep near their slots: on average (Eq. 35), and every one of them."""
 
-from typing import Any
-
 import numpy as np
 
 from swarmlag.settings import Criteria, Study
@@ -14,9 +12,6 @@ class FormationError:
     def limit(self, criteria: Criteria) -> float | None:
         return criteria.e_max
 
-    def broken(self, values: Any, criteria: Criteria) -> Any:
-        return values > criteria.e_max
-
     def event(self, study: Study, a: str, b: str) -> str:
         limit = study.criteria.e_max
         return f"the formation error exceeds {limit:g} m, with {b} furthest from its slot"
@@ -28,9 +23,6 @@ class LostFollower:
 
     def limit(self, criteria: Criteria) -> float | None:
         return criteria.e_worst
-
-    def broken(self, values: Any, criteria: Criteria) -> Any:
-        return values > (criteria.e_worst or float("inf"))
 
     def event(self, study: Study, a: str, b: str) -> str:
         return f"{b} strays more than {study.criteria.e_worst:g} m from its slot"

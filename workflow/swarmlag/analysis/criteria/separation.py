@@ -1,7 +1,5 @@
 """UAVs must keep apart (Eq. 36), and out of the air that another blows down."""
 
-from typing import Any
-
 import numpy as np
 
 from swarmlag.settings import Criteria, Study
@@ -14,9 +12,6 @@ class Collision:
     def limit(self, criteria: Criteria) -> float | None:
         return criteria.d_coll
 
-    def broken(self, values: Any, criteria: Criteria) -> Any:
-        return values < criteria.d_coll
-
     def event(self, study: Study, a: str, b: str) -> str:
         return f"{a} and {b} come closer than {study.criteria.d_coll:g} m"
 
@@ -27,9 +22,6 @@ class Downwash:
 
     def limit(self, criteria: Criteria) -> float | None:
         return 0.0
-
-    def broken(self, values: Any, criteria: Criteria) -> Any:
-        return values > 0
 
     def event(self, study: Study, a: str, b: str) -> str:
         return f"{b} flies in the downwash of {a}"

@@ -3,14 +3,13 @@
 import hashlib
 import json
 from base64 import b64encode
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from swarmlag.report import basis, listings, ranges, report_tables, sentences, verdict
 from swarmlag.report.palette import DPI
+from swarmlag.report.rendering import render
 from swarmlag.report.replay import replays
 from swarmlag.report.rivals import rivalries
 from swarmlag.report.used_settings import used_settings
@@ -86,16 +85,9 @@ def page(
     tables: dict[str, pd.DataFrame],
 ) -> str:
     """On the paper if `tables` has its claims. `images` are PNG files, each with its caption."""
-    templates = Environment(
-        loader=FileSystemLoader(Path(__file__).with_name("templates")),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     study, summary, papers = scenario.study, tables["summary"], "claims" in tables
-    return templates.get_template("paper.html" if papers else "mission.html").render(
+    return render(
+        "paper.html" if papers else "mission.html",
         study=study,
         notes=notes,
         images={name: _image(*image) for name, image in images.items()},

@@ -1,13 +1,12 @@
 """A sweep's points side by side. Each point's own report says the rest."""
 
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from swarmlag.control import kind_of
 from swarmlag.report.listings import Listing
+from swarmlag.report.rendering import render
 from swarmlag.report.terminal import captioned
 from swarmlag.report.wording import BLANK, figures, formation_name, interval
 
@@ -122,13 +121,10 @@ def overview_text(name: str, notes: list[str], parts: list[Part]) -> str:
 
 
 def overview_page(name: str, notes: list[str], parts: list[Part], points: list[Point]) -> str:
-    loader = FileSystemLoader(Path(__file__).with_name("templates"))
-    templates = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
     links = {
         point.page: ", ".join(
             map(" = ".join, zip(point.values, _shown(point.values.values()), strict=True))
         )
         for point in points
     }
-    page = templates.get_template("sweep.html")
-    return page.render(name=name, notes=notes, parts=parts[::-1], links=links)
+    return render("sweep.html", name=name, notes=notes, parts=parts[::-1], links=links)

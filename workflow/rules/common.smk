@@ -12,6 +12,7 @@ from swarmlag.pipeline.folder import Folder, provenance
 from swarmlag.pipeline.inputs import fingerprint
 from swarmlag.pipeline.plan import plan_study
 from swarmlag.pipeline.recipe import STEP, Recipes
+from swarmlag.pipeline.report_kinds import has_papers_five, report_kind
 from swarmlag.store import table_file
 from swarmlag.study.dotted import only
 from swarmlag.study.user_files import INPUTS, files_of, scene_of
@@ -41,19 +42,13 @@ SHARES_CHANNEL, CHANNEL_NOTES = study.link.model == "channel", result("channel/n
 NOTES += [CHANNEL_NOTES] * SHARES_CHANNEL
 
 TABLE4 = hashes(HOME / "data" / "table4.csv")
-REPRODUCES_PAPER = set(PAPERS_FIVE) <= set(study.controllers)
-OWN_FILES = study.mission.file or study.link.file or study.vehicle.log
-PAPERS_WORLD = study.vehicle.preset == "paper" and study.link.model == "uniform"
-# Otherwise the report is on the user's mission.
-ABOUT_PAPER = not OWN_FILES and (REPRODUCES_PAPER or PAPERS_WORLD and not study.budget.build)
+REPORT = report_kind(study)
 BUDGETED = [name for name in study.controllers if kind_of(name).delayed] or study.controllers
-ANSWERS = ["summary", *["budget"] * study.budget.build]
-ANSWERS += ["claims"] * (ABOUT_PAPER and REPRODUCES_PAPER)
+ANSWERS = ["summary", *["budget"] * study.budget.build, *REPORT.in_answer]
 ANSWERS += ["envelope"] * bool(study.envelope)
 FIGURES = yaml.safe_load((HOME / "workflow" / "rules" / "figures.yaml").read_bytes())
-PAPERS_FIGURES = ("trajectories", "offset", "scaling_law", "comparison")
 WANTED = {  # the figures that not every study's default target has
-    **dict.fromkeys(PAPERS_FIGURES, not OWN_FILES),
+    **dict.fromkeys(REPORT.not_drawn, False),
     "losses": plan.policies(study.controllers),
     "preview": "il_preview" in study.controllers and (study.link.preview or not study.mission.file),
     "budget": study.budget.build,
@@ -64,7 +59,7 @@ WANTED = {  # the figures that not every study's default target has
     "sensitivity": False,
 }
 DRAWN = [name for name in FIGURES if WANTED.get(name, True)]
-SHOWN = [name for name in DRAWN if ABOUT_PAPER or name not in (*PAPERS_FIGURES, "losses")]
+SHOWN = [name for name in DRAWN if name not in REPORT.not_shown]
 if POINT:  # the tables that the sweep stacks
     PLOTTED = [table for name in DRAWN for table in FIGURES[name]["tables"]]
     TABLES = [t for t in (*ANSWERS, *PLOTTED, "boundary") if table_file(t).endswith(".csv")]

@@ -1,6 +1,6 @@
 # What only the paper needs: its scaling law (Eq. 28, 37), its claims and its readings.
 
-PLAIN = {"il_robust_plain"} - set(study.controllers) if REPRODUCES_PAPER else []
+PLAIN = {"il_robust_plain"} - set(study.controllers) if has_papers_five(study) else []
 
 
 rule fit:

@@ -1,15 +1,12 @@
 # Figures, the answer and the report. figures.yaml lists the figures.
 
 CAPTIONS = {
-    name: f"{figure['caption']} {figure.get('paper', '') * ABOUT_PAPER}".strip()
+    name: f"{figure['caption']} {figure.get('paper', '') * REPORT.about_paper}".strip()
     for name, figure in FIGURES.items()
 }
-ON_PAGE = {  # the tables that the report reads besides the answer's, and whether this one does
-    ("runs", "boundary", "fit", "table4"): ABOUT_PAPER,
-    ("claims",): ABOUT_PAPER and "claims" not in ANSWERS,
-    ("failure_series", "failure_trajectories"): study.budget.build,
-    ("vehicle",): study.vehicle.log,
-}
+ON_PAGE = [*ANSWERS, "route", "series", "trajectories", *REPORT.on_page]  # tables
+ON_PAGE += ["failure_series", "failure_trajectories"] * study.budget.build
+ON_PAGE += ["vehicle"] * bool(study.vehicle.log)
 
 
 for name, figure in FIGURES.items():
@@ -71,8 +68,7 @@ rule report_page:
     """One self-contained page."""
     input:
         if_changed("report_page"),
-        **paths(*ANSWERS, "route", "series", "trajectories"),
-        **paths(*(name for names, read in ON_PAGE.items() if read for name in names)),
+        **paths(*ON_PAGE),
         scene=list(SCENE.values()),  # by kind, a latency log would pass for the table `link`
         figures=[result(f"figures/{name}.png") for name in SHOWN],
         notes=NOTES,

@@ -4,7 +4,6 @@ TARGETS = [
     result("answer.txt"),
     result("report.html"),
     path("claims"),
-    path("claims"),
     [path("paired")] * (len(study.controllers) > 1),
     expand(result("figures/{name}.{kind}"), name=DRAWN, kind=["png", "pdf"]),
     plan.policies(study.controllers, ending="onnx"),

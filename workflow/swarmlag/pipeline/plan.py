@@ -1,8 +1,6 @@
 """What the rules ask of a study: its files, its shares of work and each flight's settings."""
 
-import hashlib
 import os
-import re
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, reduce
@@ -18,6 +16,7 @@ from swarmlag.paper.readings import changed, readings
 from swarmlag.pipeline import workload
 from swarmlag.pipeline.code import Files, library_hash, script_files
 from swarmlag.pipeline.inputs import read_for_plan
+from swarmlag.pipeline.labels import label, number
 from swarmlag.settings import Study
 from swarmlag.study.budget_checks import check_budget
 from swarmlag.study.dotted import pick
@@ -30,8 +29,6 @@ from swarmlag.world.scenario import Scenario
 from swarmlag.world.vehicles import PRESETS
 
 _DEFAULT_STUDY = HOME / "config" / "config.yaml"
-_LABEL_LENGTH, _WORDS = 20, {"None": "unset", "True": "true", "False": "false"}
-_JSON_KEY = re.compile(r'"\w+": ')
 _SHOWCASE = {"n_uavs": 5, "d_sep": 5, "delay": 2}  # the cell of the paper's Figure 2
 _PAPERS_SETUP = (
     "grid",
@@ -44,11 +41,6 @@ _PAPERS_SETUP = (
     "criteria",
     "ardpf",
 )
-
-
-def number(value: float) -> str:
-    """One spelling for each number in a path."""
-    return f"{value:.12g}".replace("+", "")
 
 
 class Plan:
@@ -215,21 +207,11 @@ class Plan:
         return [key for key in keys if pick(papers, [key]) != pick(self._settings, [key])]
 
 
-def _label(value: Any) -> str:
-    """A value as part of a folder's name. Where it cannot be spelt there, a hash tells it apart."""
-    text = number(value) if isinstance(value, float) else _WORDS.get(repr(value), str(value))
-    plain = re.sub(r"[^a-z0-9._-]+", "_", _JSON_KEY.sub("", text).lower()).strip("._")[
-        -_LABEL_LENGTH:
-    ]
-    digest = hashlib.sha256(repr(value).encode()).hexdigest()[:8]
-    return plain if plain and plain == text else f"{plain}-{digest}"
-
-
 class Point(Plan):
     """One point of a sweep: a whole study, in a subfolder named for its `values`."""
 
     def __init__(self, values: dict[str, Any], scenario: Scenario) -> None:
-        self.values, self.label = values, ",".join(map(_label, values.values()))
+        self.values, self.label = values, ",".join(map(label, values.values()))
         self.delay_means = LINKS[scenario.study.link.model].delay_means
         super().__init__(scenario.study, scenario, f"sweep/{self.label}/")
 

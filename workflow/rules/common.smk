@@ -3,7 +3,7 @@ import os
 
 import yaml
 
-from swarmlag.control import KNOWS_SETTINGS as KNOWS, PAPERS_FIVE, kind_of
+from swarmlag.control import KNOWS_SETTINGS as KNOWS, kind_of
 from swarmlag.home import HOME, PACKAGE
 from swarmlag.learn import VARIANTS
 from swarmlag.paper.readings import readings

@@ -25,7 +25,6 @@ from swarmlag.world.waypoints import Waypoints
 Info = dict[str, Any]
 
 _MOST_SHOWN = 20  # skipped items or links on the terminal; the JSON has them all
-_DECIMALS = 6
 _PERCENTILES = {"min": 0, "median": 50, "p95": 95, "p99": 99, "max": 100}
 # The line that each key of the JSON gives on the terminal: its label and its text.
 _LINES = {
@@ -101,7 +100,7 @@ def _table(source: Source) -> Info:
 
 
 def _round(value: Any) -> float:
-    return round(float(value), _DECIMALS)
+    return round(float(value), summary.DECIMALS)
 
 
 def _mission(mission: MissionFile) -> Info:
@@ -187,7 +186,7 @@ def _link(log: LatencyLog, end: float) -> Info:
     return info | {
         "interval_s": _round(span / (len(log.sent) - 1)),
         "duration_s": _round(span),
-        "holes": holes.round(_DECIMALS).tolist(),
+        "holes": holes.round(summary.DECIMALS).tolist(),
         "longest_hole_s": _round(holes[:, 1].max(initial=0)),
     }
 

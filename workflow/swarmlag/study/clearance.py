@@ -11,13 +11,14 @@ from swarmlag.control import kind_of
 from swarmlag.control.setup import heard_by
 from swarmlag.errors import InputError
 from swarmlag.onboard.bridge.orders import FIX_RATES
+from swarmlag.readers.flight_logs.log import GENERIC_PRESET, OWN_PRESET
 from swarmlag.settings import Study
 from swarmlag.study.load import load
 from swarmlag.study.user_files import INPUTS, Contents, files_of, read_file
 from swarmlag.study.written import nested, read_settings
 from swarmlag.world.scenario import Scenario
 
-_PRESETS = ("arducopter", "px4", "multirotor")
+_PRESETS = (*OWN_PRESET.values(), GENERIC_PRESET)
 _PASSING = ("measured", "above_range")
 _PATHS = ("custom", *(each.settings[0] for each in INPUTS.values()))
 _ANYWAY = "For a first test without one, state a limit of your own with --max-age."

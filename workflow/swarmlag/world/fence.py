@@ -3,14 +3,12 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from swarmlag.kernel import F32, F64, f32, kernel
 from swarmlag.world.geometry import X, Y, clip
 
 # A fence is a table with a row for each corner of a polygon, and one for each circle.
 AREA, INCLUDED, EAST, NORTH, RADIUS = range(5)  # its columns; a corner's radius is 0
-Fence = NDArray[np.float64]
 
 
 @kernel

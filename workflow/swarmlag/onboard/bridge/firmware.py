@@ -6,12 +6,10 @@ from dataclasses import dataclass
 
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
-from swarmlag.readers.flight_logs.log import ARDUPILOT, PX4
+from swarmlag.readers.flight_logs.log import ARDUPILOT, OWN_PRESET, PX4
+from swarmlag.readers.flight_logs.modes import is_auto, is_guided, is_offboard, is_px4_mission
 
 LONGEST_TIMEOUT = 3.0  # s for which a vehicle may fly on after this process has died
-_AUTO, _GUIDED = 3, 4  # ArduCopter's custom_mode
-_OFFBOARD = 6  # PX4's main mode, in the third byte of custom_mode
-_MISSION = 0x0404  # its main mode AUTO, and in the fourth byte the sub-mode MISSION
 _STOPPING = (0, 3, 4, 5)  # COM_OBL_RC_ACT: Position, Return, Land, Hold. Others drift or fall.
 _UNSTABILISED = 0b110000  # GUID_OPTIONS: bits that switch position or velocity control off
 
@@ -37,10 +35,10 @@ _TIMEOUT = _brief, f"at most {LONGEST_TIMEOUT:g} s, so that the vehicle stops if
 FIRMWARES = {
     mavlink.MAV_AUTOPILOT_ARDUPILOTMEGA: Firmware(
         ARDUPILOT,
-        "arducopter",
+        OWN_PRESET[ARDUPILOT],
         "GUIDED",
-        lambda mode: mode == _GUIDED,
-        lambda mode: mode == _AUTO,
+        is_guided,
+        is_auto,
         primed=False,
         estimator=mavlink.MAVLINK_MSG_ID_EKF_STATUS_REPORT,
         glitch=mavlink.EKF_UNINITIALIZED | 1 << 15,  # the latter is EKF_GPS_GLITCHING
@@ -54,10 +52,10 @@ FIRMWARES = {
     ),
     mavlink.MAV_AUTOPILOT_PX4: Firmware(
         PX4,
-        "px4",
+        OWN_PRESET[PX4],
         "Offboard",
-        lambda mode: mode >> 16 & 0xFF == _OFFBOARD,
-        lambda mode: mode >> 16 == _MISSION,
+        is_offboard,
+        is_px4_mission,
         primed=True,
         estimator=mavlink.MAVLINK_MSG_ID_ESTIMATOR_STATUS,
         glitch=mavlink.ESTIMATOR_GPS_GLITCH,

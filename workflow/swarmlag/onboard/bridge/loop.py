@@ -15,11 +15,11 @@ from swarmlag.onboard.bridge.orders import Orders
 from swarmlag.onboard.bridge.recorder import Recorder
 from swarmlag.onboard.bridge.swarm import Swarm
 from swarmlag.onboard.bridge.wires import Wire
+from swarmlag.readers.flight_logs.log import GENERIC_PRESET
 from swarmlag.world.inbox import LEADER
 
 _SILENCE = 0.6  # s without a position after which the vehicle is stopped
 _WAKING = 0.1  # s: the longest sleep
-_GENERIC = "multirotor"  # the preset that stands for either autopilot
 _FIGURES = re.compile(r"(?<!UAV )-?\b\d[\d.,]*")  # a reason is not repeated when only these change
 
 
@@ -82,7 +82,11 @@ class Bridge:
 
     def _check_firmware(self) -> None:
         firmware, preset = self._autopilot.firmware, self._orders.scenario.study.vehicle.preset
-        if firmware and self._orders.uav != LEADER and preset not in (firmware.preset, _GENERIC):
+        if (
+            firmware
+            and self._orders.uav != LEADER
+            and preset not in (firmware.preset, GENERIC_PRESET)
+        ):
             raise InputError(
                 f"The vehicle runs {firmware.name}, but the study flew vehicle.preset {preset}. "
                 f"Set it to {firmware.preset}, and run the study again."

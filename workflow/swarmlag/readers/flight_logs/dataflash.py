@@ -21,6 +21,7 @@ from swarmlag.readers.flight_logs.log import (
     in_force,
     last_values,
 )
+from swarmlag.readers.flight_logs.modes import is_guided
 from swarmlag.readers.flight_logs.records import PADDING, gather, layout_of, read_padded, text_of
 from swarmlag.readers.missions.mission_file import east_north
 from swarmlag.readers.source import Floats, Mask
@@ -49,7 +50,6 @@ _CM = 0.01
 _LOOP_SECONDS = 0.0025  # no two targets are closer in time
 _FIX_3D = 3
 _GUIDED_VELOCITY = 4  # GUIP's type for a velocity with an acceleration
-_GUIDED_MODE = 4
 _AEROBATIC_MODES = (1, 14)  # ACRO and FLIP
 _ARMED, _DISARMED, _LANDED, _NOT_LANDED = 10, 11, 18, 28  # values of EV.Id
 _FAULTS = {12: "a crash", 16: "a bad position estimate"}  # by ERR.Subsys
@@ -233,7 +233,7 @@ def _commands(file: _File, clock: _Clock) -> Setpoints | None:
     scale = (1, 1, -1) if len(own) and b"B" not in own[0] else (_CM, _CM, _CM)
     vel, accel = (np.column_stack([rows[kind + axis] for axis in "YXZ"]) * scale for kind in "va")
     vel[rows["Type"] != _GUIDED_VELOCITY] = np.nan
-    left = clock.roughly(modes)[modes["Mode"] != _GUIDED_MODE]
+    left = clock.roughly(modes)[~is_guided(modes["Mode"])]
     return Setpoints("GUIP", clock.exactly(rows), vel, accel, sampled=False).ended_at(left)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from swarmlag.errors import UNKNOWN_DELAY
-from swarmlag.readers.flight_logs.log import FlightLog, Packets
+from swarmlag.readers.flight_logs.log import LINK_FLIGHT, FlightLog, Packets
 from swarmlag.readers.link_logs.probes import LATE_SHARE, LatencyLog
 from swarmlag.readers.source import Floats, Ints, Mask
 
@@ -15,7 +15,6 @@ _SILENCE = 2.0  # s; two heartbeats missed is an outage, whatever the numbers sa
 _LOST = 60.0  # s of outage that stand for a vehicle that was never heard again
 _RECENT = 200  # packets that give the rate before a pause
 _IN_SEQUENCE = 0.25  # the least share of packets that follow their predecessor
-_SHORTEST_FLIGHT = 10.0  # s
 _FEWEST_ROUND_TRIPS = 3
 _INTERVAL = 0.05  # s between the samples that are replayed
 
@@ -128,7 +127,7 @@ def _reception(packets: Packets, numbers: Ints) -> Reception:
 def _good_part(packets: Packets) -> tuple[Mask, str]:
     """Time on the ground, beside the antenna, would flatter the link."""
     flying = packets.flying & ~packets.booting
-    if np.diff(packets.arrival)[flying[:-1]].sum() >= _SHORTEST_FLIGHT:
+    if np.diff(packets.arrival)[flying[:-1]].sum() >= LINK_FLIGHT:
         return flying, "in flight"
     return ~packets.booting, "on the ground"
 

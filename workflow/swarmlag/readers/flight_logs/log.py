@@ -15,7 +15,10 @@ from swarmlag.errors import InputError
 from swarmlag.readers.source import Floats, Ints, Mask
 
 ARDUPILOT, PX4 = "ArduPilot", "PX4"
+OWN_PRESET = {ARDUPILOT: "arducopter", PX4: "px4"}
+GENERIC_PRESET = "multirotor"  # stands for either autopilot
 MULTIROTORS = (2, 3, 4, 13, 14, 15, 29, 35, 43)  # the values of MAV_TYPE that hover as one
+LINK_FLIGHT = 10.0  # s in the air, from which on a link is measured in flight alone
 
 
 @dataclass(frozen=True)

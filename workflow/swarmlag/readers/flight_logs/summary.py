@@ -16,7 +16,7 @@ from swarmlag.readers.link_logs.probes import LatencyLog
 Info = dict[str, Any]
 Rows = list[tuple[str, str]]
 
-_DECIMALS = 6
+DECIMALS = 6  # of the figures that `inspect --json` gives
 
 
 def summarise(logs: list[FlightLog]) -> Info:
@@ -56,7 +56,7 @@ def _summary(log: FlightLog) -> Info:
 def _rounded(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _rounded(each) for key, each in value.items()}
-    return round(float(value), _DECIMALS) if isinstance(value, float) else value
+    return round(float(value), DECIMALS) if isinstance(value, float) else value
 
 
 def _mission(log: FlightLog, warnings: list[str]) -> Info:

@@ -10,13 +10,13 @@ import numpy as np
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from swarmlag.errors import InputError
+from swarmlag.readers.flight_logs.log import LINK_FLIGHT
 from swarmlag.readers.flight_logs.tlog_file import TlogFile
 from swarmlag.readers.link_logs.probes import LatencyLog
 from swarmlag.readers.source import Floats
 
 ARRIVAL = b"swarm.rx"  # at the time of sending; x is the sender, y the delay, z the interval, s
 TICK = b"swarm.tick"  # at each step; x is 1 in the air
-_SHORTEST_FLIGHT = 10.0  # s
 _LONGEST = 86_400.0  # s: a longer log has met a wrong clock
 
 
@@ -43,7 +43,7 @@ def swarm_links(path: Path) -> list[LatencyLog]:
     if not len(ticks):
         return []
     times, flying = ticks["time_usec"] / 1e6, ticks["time_usec"][ticks["x"] > 0] / 1e6
-    flew = len(flying) and np.ptp(flying) >= _SHORTEST_FLIGHT  # the ground would flatter the link
+    flew = len(flying) and np.ptp(flying) >= LINK_FLIGHT  # the ground would flatter the link
     sent = arrivals["time_usec"] / 1e6
     start, end = (flying[0], flying[-1]) if flew else (sent.min(initial=times[-1]), times[-1])
     arrivals = arrivals[(start <= sent) & (sent <= end)]

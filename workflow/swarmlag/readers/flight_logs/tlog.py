@@ -20,6 +20,7 @@ from swarmlag.readers.flight_logs.log import (
     in_force,
     last_values,
 )
+from swarmlag.readers.flight_logs.modes import is_guided, is_offboard
 from swarmlag.readers.flight_logs.records import text_of
 from swarmlag.readers.flight_logs.tlog_file import TlogFile
 from swarmlag.readers.missions.mission_file import east_north
@@ -31,8 +32,6 @@ _COMMANDS = ("SET_POSITION_TARGET_LOCAL_NED", "SET_POSITION_TARGET_GLOBAL_INT")
 _STAMPED = ("GLOBAL_POSITION_INT", "LOCAL_POSITION_NED", "ATTITUDE", _ECHO)
 _BODY_FRAMES = (mavlink.MAV_FRAME_BODY_NED, mavlink.MAV_FRAME_BODY_OFFSET_NED)
 _POSITION, _VELOCITY, _ACCELERATION = 0o7, 0o70, 0o700  # bits of type_mask that say "ignore"
-_GUIDED = 4  # ArduCopter's custom_mode
-_OFFBOARD = 6  # PX4's main mode, in the third byte of custom_mode
 _LONGEST_ROUND_TRIP = 60.0  # s
 
 
@@ -150,7 +149,7 @@ def _airborne(beats: NDArray) -> Mask:
 def _commands(vehicle: _Vehicle) -> Setpoints | None:
     """As the ground station sent them, or else as the vehicle repeated them."""
     mode = vehicle.beats["custom_mode"]
-    obeys = (mode >> 16) & 0xFF == _OFFBOARD if vehicle.autopilot == PX4 else mode == _GUIDED
+    obeys = is_offboard(mode) if vehicle.autopilot == PX4 else is_guided(mode)
     found = []
     for name in (*_COMMANDS, _ECHO) if vehicle.autopilot == ARDUPILOT else _COMMANDS:
         if name == _ECHO:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from swarmlag.readers.flight_logs import read_flight_log
-from swarmlag.readers.flight_logs.log import ARDUPILOT, PX4, FlightLog
+from swarmlag.readers.flight_logs.log import GENERIC_PRESET, OWN_PRESET, FlightLog
 from swarmlag.readers.flight_logs.manoeuvres import find_manoeuvres
 from swarmlag.readers.flight_logs.parameters import vehicle_settings
 from swarmlag.study.vehicle_fit import remarks
@@ -20,9 +20,7 @@ from swarmlag.study.vehicle_fit.trial import LEVEL, UP, Trial
 from swarmlag.world.vehicles import GAINS
 from swarmlag.world.vehicles.base import Vehicle
 
-_OWN_PRESET = {ARDUPILOT: "arducopter", PX4: "px4"}
 _AXES = ("east", "north", "up")
-_GENERIC = "multirotor"
 
 
 def fit_vehicle(path: Path, stated: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
@@ -58,8 +56,8 @@ def fit_vehicle(path: Path, stated: dict[str, Any]) -> tuple[dict[str, Any], lis
 
 
 def _preset_for(log: FlightLog, stated: str | None) -> str:
-    own = _OWN_PRESET.get(log.autopilot or "", _GENERIC)
-    if stated not in (None, own, _GENERIC):
+    own = OWN_PRESET.get(log.autopilot or "", GENERIC_PRESET)
+    if stated not in (None, own, GENERIC_PRESET):
         raise log.error(
             f"this is the log of {log.autopilot or 'an unknown autopilot'}, but vehicle.preset "
             f"is {stated}. Set the preset to {own}, or use a log of the vehicle that will fly."

@@ -185,6 +185,13 @@ def test_the_course_turns_the_short_way_and_gently():
     assert 19 < turn.max() <= 20.001 and np.abs(np.diff(turn)).max() / 0.1 < 11
 
 
+def test_a_wait_before_the_take_off_covers_the_arming():
+    """After a NAV_DELAY of 3 s, the firmware was 5 cm up at 4.6 s."""
+    climb = route([(0, 0, 0), (0, 0, 10)], 2.5, hold=np.array([3, 0]))
+    heights = LEADERS["arducopter"](climb, 0.1, None, None).pos[:, 2]
+    assert 0.1 * np.argmax(heights > 0.05) == pytest.approx(4.6, abs=0.35)
+
+
 def test_a_speed_is_known_unless_the_placeholder_stands_in():
     assert not on_multirotor(route(SQUARE, np.nan)).route.speed_known
     assert on_multirotor(route(SQUARE, np.nan), speed=2).route.speed_known

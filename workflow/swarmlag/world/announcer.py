@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from swarmlag.kernel import F32, F64
 from swarmlag.world.announcement import announce, as_sent, strides
+from swarmlag.world.autopilots import AUTOPILOTS
 from swarmlag.world.inbox import KNOT_FIELDS, KNOT_TIME, KNOTS
 from swarmlag.world.leaders import leader_for
 from swarmlag.world.leaders.sampling import averaged
@@ -18,7 +19,6 @@ from swarmlag.world.track import Track
 # A simulated autopilot flies its plan exactly, and no real one does. So it predicts from a plan
 # that is averaged over this long to either side, which misleads as much as the firmware does.
 _BLUR_SECONDS = 1.3
-_ARMED_SECONDS = 1.3  # by which the climb of a leader that is already armed leads its plan
 _OFF_HEADING = 0.5  # rad from the planned heading, at which the plan's turns say nothing
 _SLOW = 0.3  # of the plan's top speed; well below this, a leader's speed says little of its pace
 _PACES = 0.5, 2.0  # the least and the most that are believed
@@ -108,7 +108,8 @@ def _simulated_routes(scenario: Scenario, preview: float) -> tuple[F32, int]:
     states = np.hstack([track.pos, track.vel])
     routes = Announcer(scenario, plan, preview).routes(states, study.dt, track.heading)
     if not (foreseen or recorded):
-        routes[: round(_ARMED_SECONDS / study.dt)] = 0
+        armed = AUTOPILOTS["arducopter"].arming - scenario.route.hold[0]  # s that it starts sooner
+        routes[: max(round(armed / study.dt), 0)] = 0
     return np.pad(routes, [(1, 0), (0, 0), (0, 0)]), wait + 1
 
 

@@ -18,6 +18,7 @@ class Autopilot:
     brakes_early: bool = False  # it allows for the time that its acceleration takes to reverse
 
     spool_up: float = 0.0  # s on the ground before it lifts off
+    arming: float = 0.0  # s of that which pass during a wait, or before the start if it is armed
     takeoff_acceleration: float  # m/s²
     takeoff_braking: float  # m/s²
     takeoff_speed: float = math.inf  # m/s below `slow_height`
@@ -31,7 +32,7 @@ class Autopilot:
 
 
 AUTOPILOTS = {
-    # Version 4.5.7. Its take-off has no such parameters: those three figures are from flights.
+    # Version 4.5.7. Its take-off has no such parameters: those four figures are from flights.
     "arducopter": Autopilot(
         label="ArduCopter",
         speed=10.0,  # WPNAV_SPEED
@@ -43,6 +44,7 @@ AUTOPILOTS = {
         jerk=1.0,  # WPNAV_JERK
         radius=2.0,  # WPNAV_RADIUS
         spool_up=2.2,
+        arming=1.3,
         takeoff_acceleration=1.15,
         takeoff_braking=0.65,
         landing_speed=0.5,  # LAND_SPEED

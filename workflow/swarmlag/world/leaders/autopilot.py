@@ -53,7 +53,8 @@ def fly_mission(
             stretch = follow_curve(
                 at_the_ground(part, autopilot), replace(autopilot, jerk=_GROUND_JERK)
             )
-            add(stretch, wait + autopilot.spool_up * grounded[first])
+            on_ground = autopilot.spool_up + max(wait - autopilot.arming, 0)
+            add(stretch, on_ground if grounded[first] else wait)
         else:
             add(plan(in_the_air(part, autopilot), autopilot), wait)
     add(route.pos[-1:], route.hold[-1])

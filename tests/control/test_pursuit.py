@@ -5,10 +5,10 @@ import pytest
 
 from swarmlag.control.pursuit import Pursuit, gain_of, tuning_of
 from swarmlag.kernel import zeros
-from swarmlag.sim.shaping import shape
+from swarmlag.sim.shaping import boost, shape
 from swarmlag.study.resolve import resolve
 from swarmlag.world.announcement import announce
-from swarmlag.world.inbox import Motion
+from swarmlag.world.inbox import Motion, Own
 from swarmlag.world.vehicles import describe, dynamics_of
 from tests.studies import flown, random_policy, scenario
 
@@ -22,6 +22,8 @@ VEHICLES = [
     {"preset": "px4", "lag": 0.3},
     {"preset": "crazyflie"},
     {"preset": "multirotor"},
+    {"preset": "arducopter", "setpoints": "acceleration"},
+    {"preset": "arducopter", "setpoints": "acceleration", "a_max": 1.5, "jerk": 2},
 ]
 
 
@@ -34,13 +36,14 @@ def slower(vehicle, factor):
 def approach(study, vehicle):
     """The share of the way that is left, (step, case), to targets level with or above the start."""
     believed, distances = describe(study), np.array([0.1, 0.5, 2, 8] * 2)
-    state, target, pursue = Motion(8), Motion(8), Pursuit(tuning_of(study, believed))
+    state, target, pursue = Own(8), Motion(8), Pursuit(tuning_of(study, believed))
     target.pos[0, :4], target.pos[2, 4:] = np.split(distances, 2)
-    dynamics, (wish, command, calm), left = dynamics_of(vehicle, 0.1, 8), zeros(3, 3, 8), []
+    dynamics, (wish, calm), left = dynamics_of(vehicle, 0.1, 8), zeros(2, 3, 8), []
     for _ in range(300):
         pursue(state, target, target.vel, wish)
-        shape(wish, command, believed, 0.1)
-        mean_vel, state.vel[:] = dynamics.advance(command, calm)
+        shape(wish, state.command, believed, 0.1)
+        boost(state, believed)
+        mean_vel, state.vel[:] = dynamics.advance(state.command, state.boost, calm)
         state.pos += 0.1 * mean_vel
         left.append((target.pos - state.pos).sum(axis=0) / distances)
     return np.array(left)
@@ -54,9 +57,24 @@ def test_the_default_gain_settles_even_on_a_vehicle_slower_than_believed(keys, f
     assert left.min() > -0.1 and np.abs(left[-50:]).max() < 0.01
 
 
-def test_the_papers_gain_would_not_settle_on_a_slow_tilt():
-    study = resolve({"vehicle": {"preset": "arducopter", "tilt_lag": 0.4}, "follow": {"gain": 2}})
+def test_an_undamped_gain_would_not_settle_on_a_slow_tilt():
+    study = resolve(
+        {"vehicle": {"preset": "arducopter", "tilt_lag": 0.4}, "follow": {"gain": 2, "damping": 0}}
+    )
     assert np.abs(approach(study, slower(describe(study), 1.3))[-50:]).max() > 0.1
+
+
+def test_acceleration_setpoints_halve_the_peak_error_in_hard_corners():
+    def peak(setpoints):
+        world = scenario(
+            mission={"side": 60, "speed": 7},
+            formation={"frame": "world"},
+            vehicle={"preset": "arducopter", "setpoints": setpoints, "position_noise": 0},
+            link={"model": "constant"},
+        )
+        return flown(world, "follow", 3, [(15, 0.4)])["e_form_max"]
+
+    assert (peak("acceleration") < peak("velocity") / 2).all()
 
 
 def test_the_papers_vehicle_keeps_its_gain():

@@ -1,16 +1,17 @@
 """follow on the presets, on missions that its constants were not tuned on."""
 
+from dataclasses import replace
 from itertools import product
 
 import pandas as pd
 import pytest
 
-from swarmlag.control.follow import Follow
 from swarmlag.control.setup import setup_of
-from swarmlag.control.trend import Trend
 from swarmlag.sim.loop import fly
 from swarmlag.world.batch import Batch
-from tests.studies import ROOT, flown, scenario
+from tests.evidence.first_follow import FirstFollow
+from tests.evidence.test_il_preview import CALM, SETPOINTS, SLOWER
+from tests.studies import ROOT, scenario
 
 pytestmark = pytest.mark.evidence
 MISSIONS = {"example": ROOT / "data/example/mission.plan"} | {
@@ -18,50 +19,59 @@ MISSIONS = {"example": ROOT / "data/example/mission.plan"} | {
     for name in ("hill", "zigzag", "survey", "nospeed")
 }
 CASES = list(product(MISSIONS, ("world", "heading")))
+DELAYS = (0.4, 0.8)
+AIMS = {"first release": 0.6, "ardupilot_follow": 0.5}  # shares of their peak errors
 
 
-def world_of(mission, frame, **vehicle):
+def world_of(mission, frame, noisy=False, **vehicle):
     return scenario(
         mission={"file": str(MISSIONS[mission])},
         formation={"file": str(ROOT / "data/example/formation.csv"), "frame": frame},
-        vehicle={"preset": "arducopter", "position_noise": 0, "gust": 0} | vehicle,
+        vehicle={"preset": "arducopter"} | ({} if noisy else CALM) | vehicle,
         link={"model": "constant"},
         start_jitter=0,
     )
 
 
-def errors(name, delays, column="e_form_max", **settings):
-    """A row for each case, and a column for each delay. No filter is flown."""
-    worlds = (world_of(*case).changed({"safety.controllers": [], **settings}) for case in CASES)
-    cells = [(6, delay) for delay in delays]
-    rows = [flown(world, name, 5, cells, range(1))[column] for world in worlds]
-    return pd.DataFrame(rows, pd.MultiIndex.from_tuples(CASES), delays)
-
-
-def from_velocity_alone(self, own, inbox):
-    self.look(inbox)
-    self.pursue(own, self.slot, self.slot.vel, self.wish)
-    return self.wish
-
-
-def test_the_leaders_acceleration_lowers_the_peak_error(monkeypatch):
-    table = {
-        "ardupilot_follow": errors("ardupilot_follow", [0.4, 0.8]),
-        "follow": errors("follow", [0.4, 0.8]),
-    }
-    monkeypatch.setattr(Trend, "bend", lambda *_: None)
-    monkeypatch.setattr(Follow, "command", from_velocity_alone)
-    table["velocity"] = errors("follow", [0.4, 0.8], **{"follow.gain": 2})
-    print("", pd.concat(table, axis=1).round(2).to_string(), sep="\n")
-    ratios = table["follow"][[0.4, 0.8]] / table["velocity"]
-    assert ratios.loc[["zigzag", "survey", "nospeed"]].to_numpy().mean() < 0.7
-
-
-def test_a_vehicle_slower_than_believed_is_safe_on_the_slow_missions():
-    """The fast ones ask for more acceleration than it has, and UAVs do collide on them."""
-    slow = {"lag": 0.65, "a_max": 2.5 / 1.3, "a_vertical": 1 / 1.3, "jerk": 3, "tilt_lag": 0.27}
+def peaks(name, build=None, **vehicle):
+    """By case and delay. No controller has the filter, so that the laws alone are compared."""
+    found = {}
     for case in CASES:
-        setup = setup_of("follow", world_of(*case).study)
-        runs = fly(world_of(*case, **slow), Batch.of(5, [(6, 0.4)], range(1)), setup)
-        print(f"\n{case}: closest {runs['d_min'][0]:.2f} m", end="")
-        assert runs["d_min"][0] > 1 or case[0] not in ("example", "hill")
+        world = world_of(*case, **vehicle).changed({"safety.controllers": []})
+        setup = setup_of(name, world.study)
+        batch = Batch.of(5, [(6, delay) for delay in DELAYS], range(1))
+        runs = fly(world, batch, replace(setup, build=build or setup.build))
+        found |= {
+            (*case, delay): peak for delay, peak in zip(DELAYS, runs["e_form_max"], strict=True)
+        }
+    return pd.Series(found)
+
+
+def test_the_peak_error_beside_the_first_release_and_ardupilot():
+    table = pd.DataFrame(
+        {
+            "ardupilot_follow": peaks("ardupilot_follow"),
+            "first release": peaks("follow", FirstFollow),
+            **{each: peaks("follow", setpoints=each) for each in SETPOINTS},
+        }
+    )
+    print("", table.round(2).to_string(), sep="\n")
+    met = {}
+    for each, (rival, share) in product(SETPOINTS, AIMS.items()):
+        ratios = table[each] / table[rival]
+        met[each, rival] = (ratios <= share).sum()
+        spread = ratios.quantile([0, 0.5, 1]).round(2).tolist()
+        print(f"{each} over {rival}: {spread}, and at most {share} in {met[each, rival]}")
+        assert ratios.max() < 1
+        assert ratios.median() <= share
+    assert met["acceleration", "ardupilot_follow"] == len(table)
+
+
+@pytest.mark.parametrize("setpoints", SETPOINTS)
+def test_a_vehicle_slower_than_believed_does_not_collide(setpoints):
+    for case in CASES:
+        setup = setup_of("follow", world_of(*case, setpoints=setpoints, noisy=True).study)
+        batch = Batch.of(5, [(6, delay) for delay in DELAYS], range(10))
+        runs = fly(world_of(*case, setpoints=setpoints, noisy=True, **SLOWER), batch, setup)
+        print(f"\n{case}: closest {runs['d_min'].min():.2f} m", end="")
+        assert runs["d_min"].min() > 0.5

@@ -51,6 +51,7 @@ class StandIn:
         self.parameters, self.fix_type, self.flags = dict(_PARAMETERS[kind]), 3, 0b111111
         self.booted, self.mute, self.streams, self.peer = booted, False, set(), None
         self.received, self.commands, self.carried, self._out = [], [], [], b""
+        self.boosts = []
 
     def write(self, packet):
         self._out += packet
@@ -77,7 +78,9 @@ class StandIn:
             case "V2_EXTENSION":
                 self.carried.append(bytes(message.get_msgbuf()))
             case "SET_POSITION_TARGET_LOCAL_NED":
-                assert (message.coordinate_frame, message.type_mask) == (1, 3527)
+                self.boosts.append([message.afy, message.afx, -message.afz])
+                mask = 3079 if any(self.boosts[-1]) else 3527
+                assert (message.coordinate_frame, message.type_mask) == (1, mask)
                 self.commands.append(np.array([message.vy, message.vx, -message.vz]))
                 if self.mode == MODES[self.kind]["obey"]:
                     self.wanted = self.commands[-1]

@@ -19,11 +19,11 @@ both = pytest.mark.parametrize("kind", MODES)
 
 
 @cache
-def world(kind="arducopter", frame="world", action=None, positioning="gps"):
+def world(kind="arducopter", frame="world", action=None, positioning="gps", setpoints="velocity"):
     return api.load(
         {
             "mission": {"file": str(ROOT / "data/rehearsal/mission.waypoints"), "speed": 3},
-            "vehicle": {"preset": kind, "positioning": positioning},
+            "vehicle": {"preset": kind, "positioning": positioning, "setpoints": setpoints},
             "formation": {"frame": frame},
             "failsafe": {"action": action},
             "link": {"model": "packet"},
@@ -129,6 +129,28 @@ def test_a_leader_with_an_impossible_velocity_falls_silent(field):
     field.copters[0].vel[0] = 200
     field.fly(0.1)
     assert field.said(0).startswith("silent: The autopilot reports an impossible")
+
+
+@pytest.mark.parametrize("setpoints", ["velocity", "acceleration"])
+def test_an_acceleration_is_sent_only_if_the_study_flew_one(setpoints, tmp_path):
+    with Field(world(setpoints=setpoints), tmp_path) as field:
+        copter = field.copters[1]
+        copter.parameters["GUID_TIMEOUT"] = 0.5
+        field.set_out()
+        copter.vel = copter.vel + np.array([-4, 0, -1])
+        copter.boosts.clear()
+        field.fly(0.4)
+    assert np.any(copter.boosts) == (setpoints == "acceleration")
+    east, _, up = np.max(copter.boosts, axis=0)
+    assert (east > 0.5 and up > 0.5) == (setpoints == "acceleration")
+
+
+def test_accelerations_need_a_vehicle_that_stops_obeying_them_soon(tmp_path):
+    with Field(world(setpoints="acceleration"), tmp_path) as field:
+        field.copters[1].hover()
+        field.fly(2)
+        assert "GUID_TIMEOUT is 3, but must be at most 0.5 s" in field.said(1)
+        assert not field.copters[1].commands
 
 
 def test_a_study_with_rtk_needs_it(tmp_path):

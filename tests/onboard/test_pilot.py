@@ -33,6 +33,15 @@ def test_a_pilot_commands_what_the_simulator_did(name):
     assert max(misses) < 5e-3  # packets round velocities
 
 
+def test_a_pilot_that_holds_for_a_fault_sends_no_acceleration():
+    world = scenario(vehicle={"preset": "arducopter", "setpoints": "acceleration"})
+    pilot = Pilot(world, "follow", uav=1, n_uavs=3, d_sep=5)
+    pilot.step(0, world.offsets(3, 5)[1], [-5, 0, 0], [leader_message(world, 0)])
+    assert 1 < pilot.acceleration[0] <= 2
+    pilot.step(0.1, [np.nan] * 3, [np.nan] * 3, [])
+    assert not pilot.acceleration.any()
+
+
 def test_a_pilot_waits_for_the_leader_and_ignores_a_corrupt_message():
     world = scenario()
     pilot = Pilot(world, "follow", uav=1, n_uavs=3, d_sep=5)

@@ -56,6 +56,7 @@ def test_the_start_is_jittered_horizontally():
     [
         ("wander", {}, 0.15),
         ("fast_climb", {}, 0.15),
+        ("boosted", {}, 0.2),  # steps of the velocity, with acceleration setpoints
         ("sluggish", {"a_max": 1.5, "jerk": 2}, 0.15),
         ("wander_wind", {"wind": {"speed": 6, "from": 270}}, 0.2),  # often at full tilt
     ],
@@ -63,8 +64,9 @@ def test_the_start_is_jittered_horizontally():
 def test_arducopter_responds_as_the_firmware_did(flight, keys, most):
     """Extracts, at 10 Hz, of flights of ArduCopter 4.5.7 that nothing was fitted to."""
     table = np.loadtxt(Path(__file__).parent / f"responses/{flight}.csv", delimiter=",", skiprows=1)
-    commands, real = np.hsplit(table, 2)
-    squares = ((velocities(vehicle_of("arducopter", **keys), commands, 0.1) - real) ** 2).mean(0)
+    commands, real, boosts = table[:, :3], table[:, -3:], table[:, 3:6] * (flight == "boosted")
+    ours = velocities(vehicle_of("arducopter", **keys), commands, 0.1, boosts=boosts)
+    squares = ((ours - real) ** 2).mean(0)
     assert squares[:2].sum() ** 0.5 < most and squares[2] ** 0.5 < 0.1
 
 
@@ -115,9 +117,9 @@ def test_the_response_does_not_depend_on_the_step(preset):
 def test_a_halted_vehicle_starts_afresh(preset):
     dynamics = dynamics_of(vehicle_of(preset), 0.1, 2)
     command, calm = np.ones((3, 2), np.float32), np.zeros((3, 2), np.float32)
-    first = dynamics.advance(command, calm)[1].copy()
+    first = dynamics.advance(command, calm, calm)[1].copy()
     dynamics.halt(np.array([True, False]))
-    second = dynamics.advance(command, calm)[1]
+    second = dynamics.advance(command, calm, calm)[1]
     assert (second[:, 0] == first[:, 0]).all() and (second[:, 1] > first[:, 1]).all()
 
 
@@ -136,6 +138,7 @@ def test_resolved_settings_resolve_to_themselves(preset):
     ("keys", "message"),
     [
         ({"preset": "ardupilot"}, "Did you mean arducopter"),
+        ({"preset": "px4", "setpoints": "acceleration"}, "px4 takes only velocities"),
         ({"preset": "px4", "jerk": 3}, "vehicle.jerk would be ignored"),
         ({"preset": "multirotor", "tilt_lag": 0.3}, "vehicle.tilt_lag would be ignored"),
         ({"preset": "arducopter", "lag": 0}, "at least 0.05 s"),

@@ -18,7 +18,7 @@ from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 VARIABLE = "SWARMLAG_ARDUCOPTER"  # names the simulator's binary
 HOME = (52.1, 5.0, 2.0)  # latitude, longitude, metres above sea level
-AUTO, GUIDED, LAND, FOLLOW = 3, 4, 9, 23
+AUTO, GUIDED = 3, 4
 FRAMES_A_SECOND = 1200  # SIM_RATE_HZ
 TICK = 0.1  # s of flight for each `advance`; a longer one would overflow a socket's buffer
 
@@ -58,7 +58,7 @@ _NEW_USER, _NEW_NETWORK, _SET_FLAGS, _UP, _SEGMENT = (
     1,
     103,
 )  # Linux's
-_VELOCITY_ONLY = 0b110111000111  # POSITION_TARGET_TYPEMASK: the parts to ignore
+_NO_POSITION = 0b110000000111  # POSITION_TARGET_TYPEMASK: the parts to ignore
 _HEIGHT_GAIN = 0.7  # 1/s
 _PATIENCE = 120  # s, of the wall clock for an answer and of flight for a condition
 
@@ -232,10 +232,10 @@ class Copter:
             self.command((0, 0, _HEIGHT_GAIN * (ground + height - self.pos[2])))
             self.advance()
 
-    def command(self, vel):
-        frame, unused = mavlink.MAV_FRAME_LOCAL_NED, (0, 0, 0)
+    def command(self, vel, acceleration=(0, 0, 0)):
+        frame, setpoints = mavlink.MAV_FRAME_LOCAL_NED, (*swapped(vel), *swapped(acceleration))
         self.mav.set_position_target_local_ned_send(
-            0, 1, 1, frame, _VELOCITY_ONLY, *unused, *swapped(vel), *unused, 0, 0
+            0, 1, 1, frame, _NO_POSITION, 0, 0, 0, *setpoints, 0, 0
         )
 
     @property

@@ -141,6 +141,7 @@ def fly_swarm(scenario, controller, leader, delay, run, policy=None):
             for pilot, copter, own, packets in zip(
                 pilots, copters, states[1:], inboxes, strict=True
             ):
-                copter.command(pilot.step(tick * TICK, own[:3], own[3:6], packets))
+                velocity = pilot.step(tick * TICK, own[:3], own[3:6], packets)
+                copter.command(velocity, pilot.acceleration)
                 copter.advance()
     return Swarm(track, np.array(flown), np.linalg.norm(flown - slots, axis=-1))

@@ -60,8 +60,8 @@ def _file(study: Study, name: str, given: type | None) -> Path:
     return Path(code.co_filename if code else given.__module__)
 
 
-def _viewed(arrays: Own | Inbox, runs: int) -> SimpleNamespace:
-    return SimpleNamespace(**{name: by_run(lanes, runs) for name, lanes in vars(arrays).items()})
+def _viewed(arrays: dict[str, F32], runs: int) -> SimpleNamespace:
+    return SimpleNamespace(**{name: by_run(lanes, runs) for name, lanes in arrays.items()})
 
 
 class Custom:
@@ -84,7 +84,8 @@ class Custom:
 
     def command(self, own: Own, inbox: Inbox) -> F32:
         if not self._views:  # the loop passes the same arrays at every step
-            self._views = [_viewed(each, len(self._by_run)) for each in (own, inbox)]
+            sensed = {"pos": own.pos, "vel": own.vel, "command": own.command}
+            self._views = [_viewed(each, len(self._by_run)) for each in (sensed, vars(inbox))]
         with _blaming(self._name, self._path):
             returned = self._theirs.command(*self._views)
             velocity = np.asarray(returned)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from swarmlag.control.doubt import doubt_drift
 from swarmlag.control.forecast import Forecast, trusted_age
 from swarmlag.control.pursuit import Pursuit, tuning_of
 from swarmlag.control.trend import Trend
@@ -79,6 +80,7 @@ class Follow:
         if self._leads:
             self._locate(poses, inbox, self._soon)
             _shorten(self.slot.vel[Z], self._vertical_share, self._soon.vel[Z])
+            doubt_drift(own.pos, own.vel, self.slot.pos, self.slot.vel, own.doubt)
         self.pursue(own, self.slot, self._soon.vel, self.wish)
         return self.wish
 

@@ -9,16 +9,15 @@ from swarmlag.kernel import F32, f32, inline, kernel
 from swarmlag.settings import Study
 from swarmlag.world.geometry import X, Y, Z, at, clip, minus, norm, put, saturate
 from swarmlag.world.inbox import Motion
-from swarmlag.world.vehicles.base import Vehicle
+from swarmlag.world.vehicles.base import UNLIMITED, Vehicle
 
 _LEAD = 0.9  # how far ahead of a distant target to aim: 0 points straight at it
-_BRAKING = 0.5  # share of the acceleration limit that an approach counts on
+_BRAKING = 0.25  # share of the acceleration limit that an approach counts on
 _HIGHEST_GAIN = 2.0  # 1/s, by default
 _GAIN_TIMES_RESPONSE = 1.0  # by default; above this, a vehicle that is slower than believed rings
 # ArduCopter turns a command that is far from its velocity into an acceleration in another
 # direction. This many times `a_max` × `lag` away is enough for it to accelerate in full.
 _REACH = 2.0
-_UNLIMITED = 1e9
 
 
 class Tuning(NamedTuple):
@@ -41,18 +40,18 @@ def gain_of(study: Study, vehicle: Vehicle) -> float:
 
 def tuning_of(study: Study, vehicle: Vehicle) -> Tuning:
     damping, v_max = study.follow.damping, vehicle.v_max
+    level, up = vehicle.boost
+    a_max = (vehicle.a_max or UNLIMITED) + level
     return Tuning(
         gain=min(gain_of(study, vehicle), 1 / study.dt),
-        lag=damping * vehicle.lag,
+        lag=damping * vehicle.response,
         vertical_lag=damping * vehicle.vertical_lag,
-        a_max=vehicle.a_max or _UNLIMITED,
-        a_vertical=vehicle.a_vertical or _UNLIMITED,
+        a_max=a_max,
+        a_vertical=(vehicle.a_vertical or UNLIMITED) + up,
         v_max=v_max,
-        climb=vehicle.climb if vehicle.climb < v_max else _UNLIMITED,
-        descent=vehicle.descent if vehicle.descent < v_max else _UNLIMITED,
-        reach=_REACH * vehicle.a_max * vehicle.lag
-        if vehicle.a_max and vehicle.shapes
-        else math.inf,
+        climb=vehicle.climb if vehicle.climb < v_max else UNLIMITED,
+        descent=vehicle.descent if vehicle.descent < v_max else UNLIMITED,
+        reach=_REACH * a_max * vehicle.lag if vehicle.shapes else math.inf,
     )
 
 

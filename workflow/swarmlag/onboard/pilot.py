@@ -18,7 +18,7 @@ from swarmlag.kernel import zeros
 from swarmlag.onboard.mailbox import Mailbox
 from swarmlag.onboard.sender import Bounds
 from swarmlag.sim.briefing import brief
-from swarmlag.sim.shaping import shape
+from swarmlag.sim.shaping import boost, shape
 from swarmlag.store.policy import Policy
 from swarmlag.world.announcer import route_table
 from swarmlag.world.batch import Batch
@@ -124,6 +124,11 @@ class Pilot:
         """How many could not be unpacked."""
         return self._mailbox.bad_packets
 
+    @property
+    def acceleration(self) -> NDArray[np.float64]:
+        """The setpoint to send with the last velocity, m/s²: zero unless the study asks for one."""
+        return self._own.boost[:, 0].astype(np.float64)
+
     def message(self, now: float, pos: Any, vel: Any) -> Message:
         """What this vehicle tells the others: only what their controller reads."""
         return Message(self._uav, now, pos, vel).only(parts_read(self._setup.listening, self._uav))
@@ -175,6 +180,7 @@ class Pilot:
         self.state = "waiting" if self._mailbox.leader.held is None else "holding"
         self.reason, self._idle, self._wish[:] = reason, self._idle + elapsed, 0
         self._shape(elapsed)
+        self._own.boost[:] = 0  # its own velocity may be unknown
 
     def _follow(self, elapsed: float, hold: str) -> None:
         """Step the controller once for each `dt` that has passed, as the simulator does."""
@@ -234,3 +240,4 @@ class Pilot:
 
     def _shape(self, elapsed: float) -> None:
         shape(self._wish, self._own.command, self._briefing.vehicle, min(elapsed, _LONGEST_CALL))
+        boost(self._own, self._briefing.vehicle)

@@ -88,6 +88,8 @@ def _vehicle(scenario: Scenario, fitted: pd.DataFrame | None) -> list[Fact]:
             fact = _set(scenario, words.format(value), f"vehicle.{key}")
             source = sources.get(f"vehicle.{key}")
             facts.append(fact._replace(mark=_FROM_LOG.get(source, MEASURED)) if source else fact)
+    if vehicle.setpoints == "acceleration":
+        facts.append(Fact("acceleration setpoints are sent, and exceed those limits", STATED))
     fix = f"{_POSITIONING[vehicle.positioning]} good to {vehicle.position_noise:g} m"
     fix = fix if vehicle.position_noise else "exact positions"
     facts.append(_set(scenario, fix, "vehicle.position_noise"))

@@ -25,11 +25,13 @@ def _demands(scenario: Scenario, offsets: Array) -> Iterator[str]:
     span = every * study.dt
     vel = np.diff(scenario.track.slots(offsets[1:], slice(None, None, every)), axis=0) / span
     push = np.diff(vel[..., :2], axis=0) / span
+    boost = vehicle.boost[0]
+    hardest = "a_max" + " with its setpoints" * bool(boost), (vehicle.a_max or 0) + boost
     demands = (
         ("a speed", np.linalg.norm(vel, axis=-1), "m/s", "v_max", vehicle.v_max),
         ("a climb", vel[..., 2], "m/s", "climb", vehicle.climb),
         ("a descent", -vel[..., 2], "m/s", "descent", vehicle.descent),
-        ("an acceleration", np.linalg.norm(push, axis=-1), "m/s²", "a_max", vehicle.a_max),
+        ("an acceleration", np.linalg.norm(push, axis=-1), "m/s²", *hardest),
     )
     for what, needs, unit, key, limit in demands:
         if limit and needs.max(initial=0) > _OVER * limit:

@@ -159,6 +159,9 @@ class Vehicle(Section):
     a_max: Positive | None = setting(None, "Acceleration limit, m/s².")
     a_vertical: Positive | None = setting(None, "Acceleration limit in height, m/s².")
     jerk: Positive | None = setting(None, "`arducopter`: limit of the horizontal jerk, m/s³.")
+    setpoints: Literal["velocity", "acceleration"] = setting(
+        "velocity", "`arducopter`: `acceleration` also sends one, past `a_max` and `a_vertical`."
+    )
     tilt_lag: Positive | None = setting(
         None, "Autopilots: time constant of the tilt, s. Unset: the preset's.", ge=0.02, le=1
     )

@@ -8,7 +8,7 @@ import numpy as np
 from swarmlag.sim.briefing import brief
 from swarmlag.sim.metrics import Metrics
 from swarmlag.sim.protocol import ControllerSetup
-from swarmlag.sim.shaping import shape
+from swarmlag.sim.shaping import boost, shape
 from swarmlag.store.columns import Columns, concatenate
 from swarmlag.world.batch import Batch
 from swarmlag.world.fleet import Fleet
@@ -42,6 +42,7 @@ class Flight:
             inbox = radio.exchange(step)
             wish = controller.command(fleet.own, inbox)
             shape(wish, fleet.own.command, self.briefing.vehicle, self.briefing.dt)
+            boost(fleet.own, self.briefing.vehicle)
             fleet.move(step)
             metrics.count_ages(radio.held)
             metrics.update(step + 1, fleet.pos)

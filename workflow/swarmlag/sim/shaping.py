@@ -2,9 +2,13 @@
 
 import math
 
-from swarmlag.kernel import F32, f32, kernel
-from swarmlag.world.geometry import Z, at, clip, put, saturate
+from swarmlag.kernel import F32, f32, inline, kernel
+from swarmlag.world.geometry import Z, at, clip, minus, norm, put, saturate
+from swarmlag.world.inbox import Own
 from swarmlag.world.vehicles.base import Vehicle
+
+Limits = tuple[float, float, float, float]  # the last four arguments of `_extra`
+_EASING = 0.7  # 2 would leave the jerk limit no time to spare for taking an acceleration back
 
 
 @kernel
@@ -40,3 +44,31 @@ def shape(wish: F32, command: F32, vehicle: Vehicle, dt: float) -> None:
         _limit(wish, *speeds, wish)
         change = dt * (vehicle.a_max or math.inf)
         _ramp(wish, vehicle.v_max, change, dt * vehicle.a_vertical, command)
+
+
+@inline
+def _extra(gap: float, limit: float, lag: float, jerk: float, most: float) -> float:
+    """Past its own `limit`, as much acceleration as the vehicle can undo before `gap` is closed."""
+    beyond = max(gap - limit * lag, f32(0))
+    return min(math.sqrt(limit * limit + f32(_EASING) * jerk * beyond) - limit, most)
+
+
+@kernel
+def _boost(command: F32, vel: F32, level: Limits, vertical: Limits, boost: F32) -> None:
+    for lane in range(command.shape[1]):
+        x, y, z = minus(at(command, lane), at(vel, lane))
+        gap = norm(x, y, f32(0))
+        share = _extra(gap, *level) / max(gap, f32(1e-6))
+        put(boost, lane, (share * x, share * y, math.copysign(_extra(abs(z), *vertical), z)))
+
+
+def boost(own: Own, vehicle: Vehicle) -> None:
+    """Set the acceleration setpoint that goes with a command far from the velocity, if one does.
+
+    It is worked out from the measured velocity. One from differenced commands oscillates.
+    """
+    if any(vehicle.boost) and vehicle.autopilot:
+        (level, up), jerk = vehicle.boost, vehicle.autopilot.vertical_jerk
+        sideways = f32(vehicle.a_max), f32(vehicle.lag), f32(vehicle.jerk), f32(level)
+        upright = f32(vehicle.a_vertical), f32(vehicle.vertical_lag), f32(jerk), f32(up)
+        _boost(own.command, own.vel, sideways, upright, own.boost)

@@ -63,7 +63,7 @@ class Fleet:
         """Go from `step` to the next, under `own.command`."""
         halfway = (step + 0.5) * self._dt
         air = self._turbulence.at(halfway) if self._turbulence else self._calm
-        mean_vel, vel = self.dynamics.advance(self.own.command, air)
+        mean_vel, vel = self.dynamics.advance(self.own.command, self.own.boost, air)
         if self._gusts:
             drift = self._gusts.at(halfway)
             mean_vel, vel = mean_vel + drift, vel + drift

@@ -23,6 +23,9 @@ class Own(Motion):
     def __init__(self, lanes: int) -> None:
         super().__init__(lanes)
         self.command = zeros(3, lanes)  # (xyz, lane), m/s: the last one, within limits (Eq. 17)
+        self.boost = zeros(3, lanes)  # (xyz, lane), m/s²: the acceleration setpoint sent with it
+        self.doubt = zeros(3, lanes)  # m, from its controller to the filter: see control/doubt.py
+        self.foreseen: Motion | None = None  # likewise, in place of the leader's message
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from swarmlag.kernel import F32, F64, f32, zeros
 from swarmlag.settings import Study
 from swarmlag.sim.protocol import Briefing, Controller
 from swarmlag.world.inbox import LEADER, Inbox, Own
+from swarmlag.world.vehicles.base import UNLIMITED
 
 _ACTIONS = {None: HOLDING, "hold": HOLDING, "return": RETURNING, "land": LANDING}
 _NOTICE = 0.5  # share of the timeout after which a follower that hears nobody steps out
@@ -28,7 +29,6 @@ _MISSED = 2.5  # but not before this many messages were due
 _GAIN_TIMES_RESPONSE, _HIGHEST_GAIN = 0.8, 2.0  # the latter in 1/s
 _GENEROUS = 1.25  # on the filter's passing height, since the step ends by the clock
 _SETTLING = 2  # time constants that a step is given, besides its time at full rate
-_UNLIMITED = 1e9
 
 
 def _rules(study: Study, briefing: Briefing) -> Rules:
@@ -40,7 +40,7 @@ def _rules(study: Study, briefing: Briefing) -> Rules:
         action=_ACTIONS[study.failsafe.action],
         gain=min(_GAIN_TIMES_RESPONSE / max(vehicle.response, briefing.dt), _HIGHEST_GAIN),
         lag=vehicle.response,
-        a_max=vehicle.a_max or _UNLIMITED,
+        a_max=vehicle.a_max or UNLIMITED,
         v_max=vehicle.v_max,
         climb=vehicle.climb,
         descent=vehicle.descent,
@@ -73,6 +73,7 @@ class _Ordered:
         wish = self.controller.command(own, inbox)
         if self.active:
             obey(self._orders, True, wish)
+            own.doubt *= 1 - Orders(*self._orders).guarded_level  # it is not making for its slot
         return wish
 
 

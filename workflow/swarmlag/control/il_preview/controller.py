@@ -122,7 +122,7 @@ class IlPreview(Follow):
         _ease(reference.vel, self.wish, self._share, self._steps_late, self._forward)
         self.pursue(own, reference, self._forward, self.wish)
         if self._handover:
-            self._handover(own, inbox, poses, output[_AWAY], self.wish)
+            self._handover(own, inbox, reference, poses, output[_AWAY], self.wish)
         return self.wish
 
 

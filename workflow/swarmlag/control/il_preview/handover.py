@@ -9,12 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from swarmlag.control.doubt import ANY_WAY, doubt_drift, doubt_leader
 from swarmlag.control.follow import Follow
+from swarmlag.control.il_preview.foresight import Foresight
 from swarmlag.kernel import F32, f32, inline, kernel, zeros
 from swarmlag.settings import Study
 from swarmlag.sim.protocol import Briefing
 from swarmlag.world.geometry import X, Y, Z, clip, norm
-from swarmlag.world.inbox import KNOT_TIME, LEADER, Inbox, Own
+from swarmlag.world.inbox import KNOT_TIME, LEADER, Inbox, Motion, Own
 
 
 class _Tuning(NamedTuple):
@@ -63,15 +65,12 @@ def _feel(poses: F32, times: F32, away: F32, tuning: F32, strain: F32) -> None:
 
 
 @kernel
-def _mix(route: F32, age: F32, strain: F32, tuning: F32, plain: F32, wish: F32) -> None:
+def _mix(reach: F32, age: F32, strain: F32, tuning: F32, plain: F32, wish: F32) -> None:
     _, _, _, fresh, stale, easy, hard = tuning
     for lane in range(wish.shape[1]):
-        reach = f32(0)
-        for knot in range(len(route)):
-            reach = max(reach, route[knot, KNOT_TIME, lane])
         for axis in range(3):
             share = _falling(age[LEADER, lane], fresh, stale)
-            share = share * _falling(strain[axis, lane], easy, hard) if reach > 0 else f32(1)
+            share = share * _falling(strain[axis, lane], easy, hard) if reach[lane] > 0 else f32(1)
             wish[axis, lane] = share * plain[axis, lane] + (f32(1) - share) * wish[axis, lane]
 
 
@@ -81,11 +80,23 @@ class Handover:
         self._follow, self._times = Follow(study, briefing), times
         limits, fading = self._follow.tuning, math.exp(-briefing.dt / _STRAIN_SECONDS)
         tuning = _Tuning(limits.a_max, _VERTICAL * limits.a_vertical, fading)
-        self._tuning = np.array(tuning, np.float32)
+        self._tuning, self._stale = np.array(tuning, np.float32), tuning.stale
         self._strain = zeros(3, briefing.lanes)
+        self._doubt, self._announced = zeros(3, briefing.lanes), zeros(briefing.lanes)
+        self._foresight = Foresight(briefing.lanes, tuning.stale)
+        self._vehicle = limits.a_max, briefing.vehicle.response
 
-    def __call__(self, own: Own, inbox: Inbox, poses: F32, away: F32, wish: F32) -> None:
-        """Give `follow` its share of `wish`."""
+    def __call__(
+        self, own: Own, inbox: Inbox, reference: Motion, poses: F32, away: F32, wish: F32
+    ) -> None:
+        """Give `follow` its share of `wish`, and tell the safety filter what is known."""
+        reach = inbox.route[:, KNOT_TIME].max(axis=0)  # s
         _feel(poses, self._times, away, self._tuning, self._strain)
         plain = self._follow.command(own, inbox)
-        _mix(inbox.route, inbox.age, self._strain, self._tuning, plain, wish)
+        _mix(reach, inbox.age, self._strain, self._tuning, plain, wish)
+        # `follow` has set its own doubt. While it has a share, the smaller of the two counts.
+        doubt_drift(own.pos, own.vel, reference.pos, reference.vel, self._doubt)
+        ours = (self._doubt < own.doubt)[ANY_WAY] | (inbox.age[LEADER] > self._stale)
+        np.copyto(own.doubt, self._doubt, where=ours & (reach > 0))
+        doubt_leader(reach, inbox.vel, inbox.age, *self._vehicle, self._announced, own.doubt)
+        own.foreseen = self._foresight(inbox)

@@ -13,6 +13,7 @@ from swarmlag.sim.protocol import Briefing
 from swarmlag.world.downwash import WAKE_DEPTH, WAKE_RADIUS
 from swarmlag.world.formation import closest_pair
 from swarmlag.world.geometry import X, Y, Z
+from swarmlag.world.vehicles.base import UNLIMITED
 
 TRUSTED = 0.5  # s: an older message says little of where exactly a peer is now
 CLIMB = 0.6  # share of the top speed that a change of height may take
@@ -25,7 +26,6 @@ _LEVEL_GAP = 1.15  # between passing heights, in heights of the barrier
 _FLAT = 0.1  # slots within this share of the barrier's height are a level formation
 _SAFELY_APART = 2  # times the distance to keep: such slots are trusted to stay apart
 _QUICKEST = 0.5  # s in which the room to a neighbour may be used up
-_UNLIMITED = 1e9  # m/s², for a vehicle without an acceleration limit
 
 
 class Limits(NamedTuple):
@@ -76,7 +76,7 @@ def limits_of(safety: Safety, timeout: float, briefing: Briefing) -> Limits:
     limits = Limits(
         dt=briefing.dt,
         v_max=vehicle.v_max,
-        a_max=vehicle.a_max or _UNLIMITED,
+        a_max=vehicle.a_max or UNLIMITED,
         lag=vehicle.response,
         reaction=max(_QUICKEST, vehicle.response, 2 * briefing.dt),
         drift=safety.drift * vehicle.v_max,

@@ -14,6 +14,7 @@ from swarmlag.control.safety.vertical import (
     find_slot,
     keep_inside,
     pass_follower,
+    pass_in_doubt,
     pass_leader,
 )
 from swarmlag.kernel import F32, f32, kernel, rows, zeros
@@ -48,6 +49,8 @@ def _hide_lift(
 @kernel
 def _filter(
     wish: F32,
+    doubt: F32,
+    foreseen: tuple[F32, F32],
     own: tuple[F32, F32],
     heard: tuple[F32, F32, F32],
     heading: tuple[F32, F32],
@@ -67,14 +70,17 @@ def _filter(
         put(wish, lane, saturate(*at(wish, lane), v_max))
         lift[lane] -= f32(limits.release)  # coming back slowly costs little, and does not chatter
     for index in range(len(ages)):
-        peer, pair = (was[index], went[index], ages[index]), rows(Pair, pairs[index])
+        sent = foreseen if index == LEADER else (was[index], went[index])
+        peer, pair = (sent[0], sent[1], ages[index]), rows(Pair, pairs[index])
         see(own, peer, leader, trend, pair, limits, seen)
         bound, follows = rows(Bound, bounds[index]), index != LEADER
-        bound_by(went[index], ages[index], seen, follower, trend.change, follows, limits, bound)
+        bound_by(sent[1], ages[index], seen, follower, trend.change, follows, limits, bound)
         if passes and index == LEADER:
             pass_leader(own, peer, seen, follower, pair, limits, lift)
         elif passes:
             pass_follower(wish, peer, seen, follower, pair, limits, lift)
+        if passes and limits.lag > 0:
+            pass_in_doubt(doubt, trend.facing, follows, follower, pair, lift)
     if passes:
         climb(own, follower.way, height, limits, wish)
     for _ in range(_SWEEPS):
@@ -112,5 +118,9 @@ class Filter:
         _hide_lift(state, heard, inbox.silence, plans[0], limits, self._heights, told)
         wish, heading = self._controller.command(shown, inbox), (inbox.facing, inbox.turn)
         work = (self._work, self._trends, self._bounds)
-        _filter(wish, state, heard, heading, plans, limits, self._passes, *work)
+        known = shown.foreseen
+        leader = (known.pos, known.vel) if known else (inbox.pos[LEADER], inbox.vel[LEADER])
+        _filter(
+            wish, shown.doubt, leader, state, heard, heading, plans, limits, self._passes, *work
+        )
         return wish

@@ -3,15 +3,18 @@
 import math
 from typing import NamedTuple
 
+from swarmlag.control.doubt import ANY_WAY
 from swarmlag.control.forecast import trusted_age
 from swarmlag.control.safety.agreement import CLIMB, Follower, Limits, Pair
 from swarmlag.control.safety.barrier import speed_for
 from swarmlag.control.safety.neighbours import Seen, unseen
 from swarmlag.kernel import F32, f32, inline
-from swarmlag.world.geometry import X, Y, Z, clip, norm, saturate
+from swarmlag.world.geometry import X, Y, Z, clip, norm, rotate, saturate
 
 _FADE = 0.25  # a passing height is eased in over this share of the barrier's radius
 _WATCHFUL = 0.6  # share of the climb's time for which even a steady leader is watched ahead
+_HASTENS = 2.0  # how much nearer a pair may come than its present velocities would take it
+_ALONE = 0.5  # share of a drift that a fellow follower is taken not to make too
 _IN_FORMATION = 0.7  # share of a pair's distance in the formation, below which it is out of it
 
 
@@ -55,6 +58,16 @@ def _nearest(x: float, y: float, vx: float, vy: float, within: float) -> float:
 
 
 @inline
+def _closing_in(
+    x: float, y: float, vx: float, vy: float, follower: Follower, pair: Pair, lane: int
+) -> float:
+    """The room that is left after a climb's time, if the pair goes on closing ever faster."""
+    now = norm(x, y, f32(0))
+    closing = now - _nearest(x, y, vx, vy, pair.notice[lane])
+    return now + follower.allowance[lane] - f32(_HASTENS) * closing
+
+
+@inline
 def pass_leader(
     own: tuple[F32, F32],
     leader: tuple[F32, F32, F32],
@@ -66,6 +79,7 @@ def pass_leader(
 ) -> None:
     """The leader never gives way, so it may be anywhere that speed and acceleration allow."""
     (pos, vel), (was, went, age), speed = own, leader, f32(limits.leader_speed)
+    lags = limits.lag > 0  # a vehicle that obeys at once can wait and see
     for lane in range(len(lift)):
         x, y = pos[X, lane] - was[X, lane], pos[Y, lane] - was[Y, lane]
         stale = max(age[lane], f32(0))
@@ -77,6 +91,7 @@ def pass_leader(
         vx, vy = vel[X, lane] - went[X, lane], vel[Y, lane] - went[Y, lane]
         course = _nearest(x, y, vx, vy, pair.notice[lane] * unrest) - unseen(stale, limits)
         room = max(by_speed, course, _no_nearer(seen, follower, pair, lane))
+        room = min(room, _closing_in(x, y, vx, vy, follower, pair, lane) if lags else room)
         room = room if stale < pair.exposed[lane] else f32(0)
         lift[lane] = max(lift[lane], _lift_for(room, follower.passing[lane], pair, lane))
 
@@ -107,6 +122,19 @@ def pass_follower(
         room = max(room, _no_nearer(seen, follower, pair, lane))
         needed, most = _lift_for(room, distance, pair, lane), lift[lane]
         lift[lane] = needed if needed > most else most
+
+
+@inline
+def pass_in_doubt(
+    doubt: F32, facing: F32, follows: bool, follower: Follower, pair: Pair, lift: F32
+) -> None:
+    """Raise `lift` if the controller itself says that the follower may stray to this peer."""
+    share = f32(_ALONE) if follows else f32(1)
+    for lane in range(len(lift)):
+        x, y = rotate(pair.forward[lane], pair.left[lane], facing[X, lane], facing[Y, lane])
+        room = _nearest(x, y, doubt[X, lane], doubt[Y, lane], share) - doubt[ANY_WAY, lane]
+        room += follower.allowance[lane]
+        lift[lane] = max(lift[lane], _lift_for(room, follower.passing[lane], pair, lane))
 
 
 @inline

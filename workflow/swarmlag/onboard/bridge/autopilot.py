@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from swarmlag.errors import InputError
-from swarmlag.onboard.bridge.firmware import FIRMWARES, Firmware, parameter_value
+from swarmlag.onboard.bridge.firmware import FIRMWARES, Firmware, Required, parameter_value
 from swarmlag.onboard.bridge.recorder import Recorder
 from swarmlag.onboard.bridge.wires import Wire
 from swarmlag.readers.flight_logs.log import MULTIROTORS
@@ -21,6 +21,7 @@ from swarmlag.readers.flight_logs.parameters import parameter_names
 _COMPONENT = mavlink.MAV_COMP_ID_ONBOARD_COMPUTER  # not a ground station, whose loss it would hide
 _AUTOPILOT = mavlink.MAV_COMP_ID_AUTOPILOT1
 _VELOCITY_ONLY = 0b110111000111  # POSITION_TARGET_TYPEMASK: the parts to ignore
+_WITH_ACCELERATION = 0b110000000111
 _SWARM_TYPE, _SWARM_BYTES = 40_123, 249  # V2_EXTENSION: types from 32768 up are for local use
 _STATUS_RATE = 5.0  # Hz, of the mode, the fix's quality and the landed state
 _STALE = 2.5  # s of the autopilot's clock after which such a report no longer counts
@@ -51,6 +52,7 @@ class Autopilot:
         self._mav = mavlink.MAVLink(self, system, _COMPONENT)
         self._mav.robust_parsing = True
         self.firmware: Firmware | None = None
+        self.boosts = False  # whether it will be sent accelerations
         self.others: set[int] = set()  # the ids of other autopilots that were heard
         self.carried: list[bytes] = []  # the swarm's packets that came this way
         self.fixed_at = -math.inf  # by this computer's steady clock, as is every `wall`
@@ -148,21 +150,25 @@ class Autopilot:
                 mav.command_long_send(self.system, _AUTOPILOT, *asked, 0, 0, 0, 0, 0)
         if self._unasked is None:
             self._unasked = parameter_names(self.firmware.name)
-        names = [name for name in self.firmware.required if self._fault_of(name)]
+        names = [name for name in self._required if self._fault_of(name)]
         for name in names + self._unasked[:_PARAMETERS_A_CHORE]:
             mav.param_request_read_send(self.system, _AUTOPILOT, name.encode(), -1)
         del self._unasked[:_PARAMETERS_A_CHORE]
 
-    def _fault_of(self, name: str) -> str:
+    @property
+    def _required(self) -> Required:
         assert self.firmware
-        (passes, wanted), value = self.firmware.required[name], self._parameters.get(name)
+        return {**self.firmware.required, **(self.firmware.to_boost if self.boosts else {})}
+
+    def _fault_of(self, name: str) -> str:
+        (passes, wanted), value = self._required[name], self._parameters.get(name)
         if value is None:
             return f"The autopilot has not told its {name}."
         sound = math.isfinite(value) and passes(value)
         return "" if sound else f"{name} is {value:g}, but must be {wanted}."
 
     def unsafe_parameter(self) -> str:
-        return next(filter(None, map(self._fault_of, self.firmware.required)), "")  # type: ignore[union-attr]
+        return next(filter(None, map(self._fault_of, self._required)), "")
 
     def bad_fix(self, fix: Fix, rtk: bool) -> str:
         """Why this position is not to be flown by, if so."""
@@ -216,13 +222,12 @@ class Autopilot:
         """Seconds to the autopilot and back, by which a command is later than its position."""
         return statistics.median(self._round_trips)
 
-    def command(self, vel: Any) -> None:
-        """East, north and up, m/s."""
-        (east, north, up), unused = vel, (0, 0, 0)
-        head = self._boot_ms, self.system, _AUTOPILOT, mavlink.MAV_FRAME_LOCAL_NED, _VELOCITY_ONLY
-        self._mav.set_position_target_local_ned_send(
-            *head, *unused, north, east, -up, *unused, 0, 0
-        )
+    def command(self, vel: Any, acceleration: Any = (0, 0, 0)) -> None:
+        """East, north and up, in m/s and m/s²."""
+        mask = _WITH_ACCELERATION if any(acceleration) else _VELOCITY_ONLY
+        head = self._boot_ms, self.system, _AUTOPILOT, mavlink.MAV_FRAME_LOCAL_NED, mask
+        ned = [part for east, north, up in (vel, acceleration) for part in (north, east, -up)]
+        self._mav.set_position_target_local_ned_send(*head, 0, 0, 0, *ned, 0, 0)
 
     def carry(self, packet: bytes) -> None:
         """To every system, so that autopilots pass it on. Its length goes first."""

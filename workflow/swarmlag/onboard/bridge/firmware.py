@@ -2,7 +2,7 @@
 
 import struct
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
@@ -12,6 +12,9 @@ from swarmlag.readers.flight_logs.modes import is_auto, is_guided, is_offboard, 
 LONGEST_TIMEOUT = 3.0  # s for which a vehicle may fly on after this process has died
 _STOPPING = (0, 3, 4, 5)  # COM_OBL_RC_ACT: Position, Return, Land, Hold. Others drift or fall.
 _UNSTABILISED = 0b110000  # GUID_OPTIONS: bits that switch position or velocity control off
+_BOOSTED_TIMEOUT = 0.5  # s; until then it would go on accelerating
+
+Required = Mapping[str, tuple[Callable[[float], bool], str]]  # each parameter's test, in words too
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,8 @@ class Firmware:
     primed: bool  # it enters that mode only while commands already arrive
     estimator: int  # the message that holds its estimator's flags
     glitch: int  # those of the flags that say that its position is wrong
-    required: Mapping[str, tuple[Callable[[float], bool], str]]  # a parameter's test, in words too
+    required: Required
+    to_boost: Required = field(default_factory=dict)  # in its place, for acceleration setpoints
 
 
 def _brief(seconds: float) -> bool:
@@ -48,6 +52,13 @@ FIRMWARES = {
                 lambda bits: not int(bits) & _UNSTABILISED,
                 "without bits 4 and 5, so that a vehicle that is told to stop stays in place",
             ),
+        },
+        to_boost={
+            "GUID_TIMEOUT": (
+                lambda seconds: seconds <= _BOOSTED_TIMEOUT,
+                f"at most {_BOOSTED_TIMEOUT:g} s with vehicle.setpoints: acceleration, so that the "
+                "vehicle does not speed away if this process dies",
+            )
         },
     ),
     mavlink.MAV_AUTOPILOT_PX4: Firmware(

@@ -26,6 +26,7 @@ class Follower:
     def __init__(self, orders: Orders, autopilot: Autopilot, swarm: Swarm) -> None:
         self._orders, self._autopilot, self._swarm = orders, autopilot, swarm
         self._slot = orders.scenario.offsets(orders.n_uavs, orders.d_sep)[orders.uav]
+        autopilot.boosts = orders.scenario.study.vehicle.setpoints == "acceleration"
         self._rehearse()
         self._pilot = self._new_pilot()
         self._engaged = self._commanding = self._leader_flew = False
@@ -147,7 +148,7 @@ class Follower:
         if autopilot.landed_state == mavlink.MAV_LANDED_STATE_ON_GROUND:
             self._ended, command = "The vehicle has landed.", np.zeros(3)  # it must not take off
         self._commanding = True
-        autopilot.command(command)
+        autopilot.command(command, pilot.acceleration * (state == pilot.state and not self._ended))
         return state, reason
 
     @property

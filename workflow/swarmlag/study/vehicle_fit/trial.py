@@ -57,10 +57,17 @@ class Trial:
         """(sample, xyz), m/s: from the setpoints alone, and each stretch's first velocity."""
         if self.planned and vehicle.shapes:
             vehicle = replace(vehicle, **_UNSHAPED)  # type: ignore[arg-type]
-        ahead = vehicle.lag if vehicle.autopilot else 0.0  # what an acceleration is worth, s
+        # Where an acceleration is not shaped along with the velocity, it is worth so many seconds.
+        ahead = vehicle.lag if vehicle.autopilot and (self.planned or not vehicle.shapes) else 0.0
         return self._at_samples(
             [
-                velocities(vehicle, each.vel + ahead * each.accel, STEP, each.motion.vel[0])
+                velocities(
+                    vehicle,
+                    each.vel + ahead * each.accel,
+                    STEP,
+                    each.motion.vel[0],
+                    each.accel * (not ahead),
+                )
                 for each in self._manoeuvres
             ]
         )

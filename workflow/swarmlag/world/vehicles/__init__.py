@@ -7,7 +7,7 @@ from importlib import import_module
 from swarmlag import settings
 from swarmlag.errors import InputError
 from swarmlag.world.vehicles.arducopter import ARDUCOPTER
-from swarmlag.world.vehicles.base import DRIFT_IN_TURBULENCE, Dynamics, Preset, Vehicle
+from swarmlag.world.vehicles.base import DRIFT_IN_TURBULENCE, Autopilot, Dynamics, Preset, Vehicle
 from swarmlag.world.vehicles.crazyflie import CRAZYFLIE
 from swarmlag.world.vehicles.multirotor import MULTIROTOR
 from swarmlag.world.vehicles.positioning import positioning_of
@@ -31,6 +31,9 @@ GAINS = {
 }
 _SHORTEST_LAG = 0.05  # s, of an autopilot
 _VERTICAL = 0.8  # the most of a ramp's acceleration that goes to height
+# With acceleration setpoints, level and in height: the most, in the autopilot's own limits, and as
+# a share of its thrust. The rest of that is left to its velocity loop.
+_BOOSTED, _OF_THRUST = (1.8, 2.5), (0.8, 0.5)
 
 
 def complete(vehicle: settings.Vehicle) -> None:
@@ -48,6 +51,8 @@ def complete(vehicle: settings.Vehicle) -> None:
     for key, used in (*shaping.items(), ("tilt_lag", autopilot)):
         if getattr(vehicle, key) is not None and not used:
             raise InputError(f"vehicle.{key} would be ignored by {name}. Remove it.")
+    if vehicle.setpoints != "velocity" and not (autopilot and autopilot.shapes):
+        raise InputError(f"{name} takes only velocities. Remove vehicle.setpoints.")
     if autopilot is None:
         return
     if vehicle.a_max is None or ("lag" in stated and vehicle.lag < _SHORTEST_LAG):
@@ -64,11 +69,23 @@ def complete(vehicle: settings.Vehicle) -> None:
         vehicle.jerk = max(vehicle.jerk, vehicle.a_max / vehicle.lag)
 
 
+def _boost(autopilot: Autopilot, limits: tuple[float, float]) -> tuple[float, float]:
+    thrusts = autopilot.horizontal.thrust, autopilot.vertical.thrust
+    level, up = (
+        max(min(factor * limit, share * thrust) - limit, 0.0)
+        for limit, thrust, factor, share in zip(limits, thrusts, _BOOSTED, _OF_THRUST, strict=True)
+    )
+    return level, up
+
+
 def describe(study: settings.Study) -> Vehicle:
     """The study's vehicle in the study's wind."""
     keys, wind, autopilot = study.vehicle, study.wind, PRESETS[study.vehicle.preset].autopilot
     lag, jerk, tilt_lag, a_vertical = keys.lag, None, 0.0, keys.a_vertical or keys.a_max
+    boost = (0.0, 0.0)
     if autopilot and autopilot.shapes and keys.a_max:
+        if keys.setpoints == "acceleration":
+            boost = _boost(autopilot, (keys.a_max, keys.a_vertical or keys.a_max))
         jerk = keys.jerk or keys.a_max / lag
         lag, tilt_lag = max(lag, keys.a_max / jerk), autopilot.horizontal.thrust_lag
         gains = {GAINS[key]: getattr(keys, key) for key in GAINS if getattr(keys, key) is not None}
@@ -99,6 +116,7 @@ def describe(study: settings.Study) -> Vehicle:
         span=keys.span,
         wind=(-wind.speed * math.sin(bearing), -wind.speed * math.cos(bearing)),
         autopilot=autopilot,
+        boost=boost,
     )
 
 

@@ -87,8 +87,11 @@ def _hold_course(command: F32, slope: F32, most: float) -> None:
 
 
 @inline
-def _shape(command: F32, now: _State, constants: _Constants, step: float) -> None:
-    """Bend the reference towards the command, within the limits of acceleration and jerk."""
+def _shape(command: F32, boost: F32, now: _State, constants: _Constants, step: float) -> None:
+    """Bend the reference towards the command, within the limits of acceleration and jerk.
+
+    An acceleration setpoint comes on top of the first limit.
+    """
     for axis in range(3):
         per_lag = constants.per_lag[axis]
         for lane in range(command.shape[1]):
@@ -102,7 +105,7 @@ def _shape(command: F32, now: _State, constants: _Constants, step: float) -> Non
     _confine(now.change, constants.slope_max, now.haste[Z])
     for axis in range(3):
         for lane in range(command.shape[1]):
-            now.change[axis, lane] -= now.slope[axis, lane]
+            now.change[axis, lane] += boost[axis, lane] - now.slope[axis, lane]
     _confine(now.change, constants.change_max, now.haste[Z])
 
 
@@ -182,7 +185,14 @@ def _integrate(now: _State, constants: _Constants, step: float, weight: float) -
 
 @kernel
 def _fly(
-    command: F32, turbulence: F32, state: F32, table: F32, shapes: bool, dt: float, parts: int
+    command: F32,
+    boost: F32,
+    turbulence: F32,
+    state: F32,
+    table: F32,
+    shapes: bool,
+    dt: float,
+    parts: int,
 ) -> None:
     now, constants, step = rows(_State, state), rows(_Constants, table), f32(dt / parts)
     for axis in range(3):
@@ -193,7 +203,7 @@ def _fly(
                 now.reference[axis, lane] = command[axis, lane]
     for _ in range(parts):
         if shapes:
-            _shape(command, now, constants, step)
+            _shape(command, boost, now, constants, step)
         _steer(now, constants, step)
         if shapes:
             _wait(now, step)
@@ -254,8 +264,8 @@ class Piloted:
         self._state[:] = self._hover
         self._now = _State(*self._state)
 
-    def advance(self, command: F32, turbulence: F32) -> tuple[F32, F32]:
-        _fly(command, turbulence, self._state, *self._constants)
+    def advance(self, command: F32, boost: F32, turbulence: F32) -> tuple[F32, F32]:
+        _fly(command, boost, turbulence, self._state, *self._constants)
         return self._now.mean_vel, self._now.vel
 
     def halt(self, lanes: Any) -> None:

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from swarmlag.kernel import F32
 
 GRAVITY = 9.81  # m/s²
+UNLIMITED = 1e9  # in arithmetic, for a limit that a vehicle does not have
 _SHORTEST_VERTICAL_LAG = 0.1  # s
 DRIFT_IN_TURBULENCE = 0.2  # m/s of a vehicle's drift per m/s of turbulence, at a stock tuning
 
@@ -75,6 +76,7 @@ class Vehicle:
     span: float  # m from a motor to the opposite one; 0 for a point
     wind: tuple[float, float]  # m/s east and north: the steady motion of the air
     autopilot: Autopilot | None
+    boost: tuple[float, float] = (0.0, 0.0)  # m/s² that setpoints add to `a_max` and `a_vertical`
 
     @property
     def response(self) -> float:
@@ -99,8 +101,11 @@ class Vehicle:
 class Dynamics(Protocol):
     """Vehicles that start in a hover. Arrays are (xyz, lane), in m/s."""
 
-    def advance(self, command: F32, turbulence: F32) -> tuple[F32, F32]:
-        """Fly a step, in the steady wind plus `turbulence`: its mean and its final velocity."""
+    def advance(self, command: F32, boost: F32, turbulence: F32) -> tuple[F32, F32]:
+        """Fly a step, in the steady wind plus `turbulence`: its mean and its final velocity.
+
+        `boost` is an acceleration setpoint, m/s². Only an autopilot that shapes commands takes one.
+        """
 
     def halt(self, lanes: Any) -> None:
         """Put these lanes back at rest, as at the start."""

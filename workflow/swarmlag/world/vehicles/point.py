@@ -40,7 +40,7 @@ class Point:
         self._air = (*vehicle.wind, airspeed) if any(vehicle.wind) else None
         self._target, self._mean_vel, self._vel = (zeros(3, lanes) for _ in range(3))
 
-    def advance(self, command: F32, turbulence: F32) -> tuple[F32, F32]:
+    def advance(self, command: F32, boost: F32, turbulence: F32) -> tuple[F32, F32]:
         if self._air:
             _blow(command, turbulence, *self._air, self._target)
             command = self._target

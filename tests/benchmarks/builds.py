@@ -1,7 +1,7 @@
 """Whole builds and commands, as users call them. Name benchmarks to run only those.
 
-Builds start with no results and no compiled kernels, in the folder that BENCHMARK_DIR names, or
-else in a temporary one.
+Builds start with no results and, except in `spread`, no compiled kernels, in the folder that
+BENCHMARK_DIR names, or else in a temporary one.
 """
 
 import json
@@ -16,6 +16,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from swarmlag.control import PAPERS_FIVE
 from tests.studies import write_study
@@ -137,7 +138,30 @@ def large():
         cold_build(label, folder, write_study(folder, usual | change))
 
 
+def spread():
+    """A budget and an envelope for 50 UAVs, each by itself, once the kernels are compiled."""
+    study = {
+        "name": "spread",
+        "controllers": ["follow"],
+        "mission": {"shape": "lawnmower", "side": 100, "rows": 3, "laps": 1, "speed": 4},
+        "formation": {"shape": "grid", "frame": "world"},
+        "vehicle": {"preset": "arducopter"},
+        "link": {"model": "packet", "hears": 6},
+        "criteria": {"e_max": 5, "d_coll": 1},
+        "grid": {"n_uavs": [50], "d_sep": [10], "delay": [0.1]},
+        "envelope": ["mission.speed"],
+    }
+    folder = fresh("spread")
+    quick = write_study(folder, study | {"budget": {"reliability": 0.5}})
+    timed(folder, SWARMLAG, "run", quick, "results/spread/budget.csv")
+    for table in ("budget", "envelope"):
+        shutil.rmtree(folder / "results")
+        target = f"results/spread/{table}.csv"
+        cold_build(f"The {table} of 50 UAVs", folder, write_study(folder, study), target)
+        assert pd.read_csv(folder / target).status.item() in ("measured", "passes")
+
+
 if __name__ == "__main__":
-    for benchmark in (paper, default, example, large):
+    for benchmark in (paper, default, example, large, spread):
         if benchmark.__name__ in sys.argv or len(sys.argv) == 1:
             benchmark()

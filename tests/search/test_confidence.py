@@ -18,14 +18,13 @@ class Coins(Trials):
     def __init__(self, failing, rng, runs=None):
         study = SimpleNamespace(budget=SimpleNamespace(reliability=0.99, runs=runs))
         super().__init__(SimpleNamespace(study=study), None, {})
-        self.failing, self.rng = failing, rng
+        self.failing, self.rng, self.flown = failing, rng, {}
 
-    def scout(self, case):
-        return not self.rng.binomial(74, min(self.failing(case), 1))
-
-    def _fly_more(self, case, trial, until):
-        trial.failures += self.rng.binomial(until - trial.runs, min(self.failing(case), 1))
-        trial.runs = until
+    def _count(self, case, stream, runs, enough=None):
+        flown, failures = self.flown.get(key := (stream, *case.items()), (0, 0))
+        failures += self.rng.binomial(runs - flown, min(self.failing(case), 1))
+        self.flown[key] = runs, failures
+        return failures
 
 
 def budgets(failing, count, step=0.1):

@@ -5,6 +5,7 @@ BUDGETING = (*LIMITS, "grid.delay", "search", "budget", "-budget.build", "safety
 BUDGET_TABLES = ("budget", "failure_series", "failure_trajectories")
 BUDGET = result("budgets/{controller}/n{n_uavs}_d{d_sep}")
 BUDGETS = expand(BUDGET, controller=BUDGETED, n_uavs=study.grid.n_uavs, d_sep=list(plan.spacings))
+BUDGET_ROUNDS = Rounds(plan, BUDGET, scouts=3)  # for the delay, and for each of two outages
 
 
 rule search_boundary:
@@ -50,12 +51,41 @@ use rule losses as boundary with:
         job=job("boundary", step="gather"),
 
 
+rule budget_ahead:
+    """Fly a share of the runs that a costly budget is likely to need."""
+    input:
+        if_changed("budget_ahead"),
+        **SCENE,
+        policies=lambda w: plan.policies([w.controller], [0]),
+        ledgers=BUDGET_ROUNDS.ledgers,
+    output:
+        ledger=BUDGET_ROUNDS.output,
+    log:
+        result("logs/budget_ahead-{controller}-{n_uavs}-{d_sep}-{round}-{part}.log"),
+    benchmark:
+        result("benchmarks/budget_ahead-{controller}-{n_uavs}-{d_sep}-{round}-{part}.tsv")
+    priority: 1
+    conda:
+        "../../envs/fly.yaml"
+    resources:
+        **needs(minutes=10),
+    params:
+        settings=reads(*FLIGHT, *BUDGETING, flying=["{controller}"]),
+        code=code("{controller}"),
+        d_sep=lambda w: plan.budgeted(w.d_sep),
+        share=BUDGET_ROUNDS.share,
+        job=job("budget_ahead"),
+    shell:
+        STEP
+
+
 rule search_budget:
     """Find and confirm one budget."""
     input:
         if_changed("search_budget"),
         **SCENE,
         policies=lambda w: plan.policies([w.controller], [0]),
+        ledgers=BUDGET_ROUNDS.ledgers,
     output:
         **{name: f"{BUDGET}.{name}.parquet" for name in BUDGET_TABLES},
     log:

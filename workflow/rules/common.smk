@@ -12,6 +12,7 @@ from swarmlag.pipeline.folder import Folder, provenance
 from swarmlag.pipeline.inputs import fingerprint
 from swarmlag.pipeline.plan import plan_study
 from swarmlag.pipeline.recipe import STEP, Recipes
+from swarmlag.pipeline.rounds import Rounds
 from swarmlag.store import table_file
 from swarmlag.study.dotted import only
 from swarmlag.study.user_files import INPUTS, files_of, scene_of
@@ -79,6 +80,7 @@ wildcard_constraints:
     source="disturbed|plain",
     seed=r"\d+",
     part=r"\d+",
+    round=r"\d+",
     n_uavs=r"\d+",
 
 

@@ -1,8 +1,42 @@
 # The ranges of the settings in `envelope` over which each cell passes.
 
 ENVELOPING = (*FLIGHT, *LIMITS, "budget", "-budget.build", "follow.timeout")
-ENVELOPE = result("envelopes/{controller}/{cell}.{setting}.parquet")
-REGION = result("envelopes/{controller}/region.parquet")
+ENVELOPE = result("envelopes/{controller}/{cell}.{setting}")
+REGION = result("envelopes/{controller}/region")
+ENVELOPE_ROUNDS = Rounds(plan, ENVELOPE, scouts=2)  # one for each end
+REGION_ROUNDS = Rounds(plan, REGION, scouts=0)
+
+
+wildcard_constraints:
+    setting=r"[a-z]+\.[a-z_]+",
+
+
+rule envelope_ahead:
+    """Fly a share of the runs that a costly envelope is likely to need."""
+    input:
+        if_changed("envelope_ahead"),
+        **SCENE,
+        policies=lambda w: plan.policies([w.controller], [0]),
+        ledgers=ENVELOPE_ROUNDS.ledgers,
+    output:
+        ledger=ENVELOPE_ROUNDS.output,
+    log:
+        result("logs/envelope_ahead-{controller}-{cell}-{setting}-{round}-{part}.log"),
+    benchmark:
+        result("benchmarks/envelope_ahead-{controller}-{cell}-{setting}-{round}-{part}.tsv")
+    priority: 1
+    conda:
+        "../../envs/fly.yaml"
+    resources:
+        **needs(minutes=10),
+    params:
+        settings=reads(*ENVELOPING, flying=["{controller}"]),
+        code=code("{controller}"),
+        cell=lambda w: plan.enveloped(w.cell),
+        share=ENVELOPE_ROUNDS.share,
+        job=job("envelope_ahead"),
+    shell:
+        STEP
 
 
 rule search_envelope:
@@ -11,14 +45,13 @@ rule search_envelope:
         if_changed("search_envelope"),
         **SCENE,
         policies=lambda w: plan.policies([w.controller], [0]),
+        ledgers=ENVELOPE_ROUNDS.ledgers,
     output:
-        envelope=ENVELOPE,
+        envelope=f"{ENVELOPE}.parquet",
     log:
         result("logs/search_envelope-{controller}-{cell}-{setting}.log"),
     benchmark:
         result("benchmarks/search_envelope-{controller}-{cell}-{setting}.tsv")
-    wildcard_constraints:
-        setting=r"[a-z]+\.[a-z_]+",
     priority: 1
     conda:
         "../../envs/fly.yaml"
@@ -33,13 +66,35 @@ rule search_envelope:
         STEP
 
 
+use rule envelope_ahead as region_ahead with:
+    input:
+        if_changed("region_ahead"),
+        **SCENE,
+        policies=lambda w: plan.policies([w.controller], [0]),
+        ledgers=REGION_ROUNDS.ledgers,
+    output:
+        ledger=REGION_ROUNDS.output,
+    log:
+        result("logs/region_ahead-{controller}-{round}-{part}.log"),
+    benchmark:
+        result("benchmarks/region_ahead-{controller}-{round}-{part}.tsv")
+    params:
+        settings=reads(*ENVELOPING, flying=["{controller}"]),
+        code=code("{controller}"),
+        cell=lambda w: plan.enveloped(next(iter(plan.cells)), settings=2),
+        along=study.envelope[:2],
+        share=REGION_ROUNDS.share,
+        job=job("region_ahead", step="envelope_ahead"),
+
+
 use rule search_envelope as search_region with:
     input:
         if_changed("search_region"),
         **SCENE,
         policies=lambda w: plan.policies([w.controller], [0]),
+        ledgers=REGION_ROUNDS.ledgers,
     output:
-        region=REGION,
+        region=f"{REGION}.parquet",
     log:
         result("logs/search_region-{controller}.log"),
     benchmark:
@@ -47,7 +102,7 @@ use rule search_envelope as search_region with:
     params:
         settings=reads(*ENVELOPING, flying=["{controller}"]),
         code=code("{controller}"),
-        cell=lambda w: plan.enveloped(plan.cells[0], settings=2),
+        cell=lambda w: plan.enveloped(next(iter(plan.cells)), settings=2),
         along=study.envelope[:2],
         job=job("search_region", step="search_envelope"),
 
@@ -56,7 +111,7 @@ use rule losses as envelope with:
     input:
         if_changed("envelope"),
         envelope=lambda w: expand(
-            ENVELOPE, controller=BUDGETED, cell=plan.cells, setting=plan.envelope()
+            f"{ENVELOPE}.parquet", controller=BUDGETED, cell=plan.cells, setting=plan.envelope()
         ),
     output:
         envelope=shown(path("envelope")),
@@ -73,7 +128,7 @@ use rule losses as envelope with:
 use rule losses as envelope_region with:
     input:
         if_changed("envelope_region"),
-        envelope_region=expand(REGION, controller=BUDGETED),
+        envelope_region=expand(f"{REGION}.parquet", controller=BUDGETED),
     output:
         envelope_region=shown(path("envelope_region")),
     log:

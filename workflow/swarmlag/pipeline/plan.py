@@ -61,8 +61,8 @@ class Plan:
         self.root, self._settings = f"results/{study.name}", study.model_dump(by_alias=True)
         self.stated = sorted(scenario.stated)  # the dotted keys that the user set
         self.spacings = {number(d_sep): d_sep for d_sep in study.grid.d_sep}
-        cells = product(study.grid.n_uavs, self.spacings, map(number, study.grid.delay))
-        self.cells = [f"n{n_uavs}_d{d_sep}_t{delay}" for n_uavs, d_sep, delay in cells]
+        cells = product(study.grid.n_uavs, study.grid.d_sep, study.grid.delay)
+        self.cells = {f"n{n}_d{number(d)}_t{number(t)}": (n, d, t) for n, d, t in cells}
         self.showcase = {
             axis: min((abs(value - wanted), value) for value in self._settings["grid"][axis])[1]
             for axis, wanted in _SHOWCASE.items()
@@ -150,9 +150,7 @@ class Plan:
     def enveloped(self, cell: str, settings: int = 1) -> dict[str, Any]:
         """The cell of an envelope's job, with the delay that is really flown."""
         self.envelope(settings)
-        grid, link = self.study.grid, LINKS[self.study.link.model]
-        cells = dict(zip(self.cells, product(grid.n_uavs, grid.d_sep, grid.delay), strict=True))
-        n_uavs, d_sep, delay = cells[cell]
+        (n_uavs, d_sep, delay), link = self.cells[cell], LINKS[self.study.link.model]
         self.budgeted(number(d_sep))
         return {"n_uavs": n_uavs, "d_sep": d_sep, "delay": link.flown(delay, self.study.dt)}
 
@@ -187,6 +185,12 @@ class Plan:
     def search_parts(self, name: str) -> list[list[workload.Share]]:
         flights = workload.PROBES * len(self.seeds(name)) * kind_of(name).delayed
         return workload.pack(self.study, name, self._steps, flights, cut_runs=False)
+
+    def rounds(self, wildcards: Mapping[str, str], scouts: int) -> list[int]:
+        """The jobs of each round ahead of a search. One that names no cell is of the first."""
+        cell = self.cells.get(wildcards.get("cell", ""), next(iter(self.cells.values())))
+        n_uavs = int(wildcards.get("n_uavs", cell[0]))
+        return workload.rounds(self.study, wildcards["controller"], n_uavs, self._steps, scouts)
 
     def flights(self, names: Iterable[str]) -> list[str]:
         return [

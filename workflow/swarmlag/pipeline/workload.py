@@ -2,11 +2,15 @@
 
 from typing import Any
 
+from swarmlag.analysis import fewest_runs
 from swarmlag.control import kind_of
 from swarmlag.settings import Study
 
 _JOB_SECONDS = 15.0
 PROBES = 10  # delays that a boundary search typically flies
+_TRIALS = 40  # the runs of a budget or an envelope, over the fewest that could pass one case
+_SPREAD_SECONDS = 30.0  # from which such a search is worth the start-up of many jobs
+_ROUNDS = (24, 24, 24, 24)  # its jobs: the first round tries each case, the rest the close ones
 Share = dict[str, Any]  # n_uavs, d_sep (a list) and runs (first and stop)
 
 
@@ -15,7 +19,15 @@ def _run_seconds(study: Study, name: str, n_uavs: int, steps: int) -> float:
     kind, filtered = kind_of(name), name in study.safety.controllers
     per_link = 7 if filtered else 2.5 if kind.hears_peers else 0
     per_follower = (350 if kind.preview else 150 if kind.policy else 10) + per_link * (n_uavs - 1)
+    per_follower += 30 * (study.vehicle.preset != "paper")
     return steps * (n_uavs - 1) * per_follower * 1e-9
+
+
+def rounds(study: Study, name: str, n_uavs: int, steps: int, scouts: int) -> list[int]:
+    """The jobs of each round that flies ahead of a search, from its scouts' on. Often none."""
+    runs = _TRIALS * (study.budget.runs or fewest_runs(study.budget.reliability))
+    spread = runs * _run_seconds(study, name, n_uavs, steps) >= _SPREAD_SECONDS
+    return [scouts, *_ROUNDS] * spread
 
 
 def _cut(items: Any, count: float) -> list[Any]:

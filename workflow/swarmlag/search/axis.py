@@ -6,7 +6,6 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-_TOLERANCE = 0.04  # a bracket is narrowed to this share of its distance, or to one step
 _PROBES = 2  # inside a bracket, per round
 
 Outcomes = Mapping[float, bool]  # whether the outcome held, by distance from the start
@@ -21,6 +20,7 @@ class Axis:
     start: float
     end: float
     step: float  # the finest change worth trying
+    tolerance: float = 0.04  # a bracket is narrowed to this share of its distance, or to one step
 
     @property
     def length(self) -> float:
@@ -33,6 +33,10 @@ class Axis:
         """The nearest whole steps, distinct and rising."""
         return sorted({round(round(float(d) / self.step) * self.step, 9) for d in distances})
 
+    def within(self, distance: float) -> float:
+        """The nearest whole step past the start, or else the end."""
+        return min(*self.on_steps([max(distance, self.step)]), self.length)
+
     def next_distances(self, outcomes: Outcomes) -> list[float]:
         """What to try next; nothing once the first change is known."""
         if 0 not in outcomes:
@@ -40,7 +44,7 @@ class Axis:
         low, high = bracket(outcomes)
         if np.isnan(high):
             return [min(max(2 * low, self.step), self.length)] if low < self.length else []
-        if np.isnan(low) or high - low <= _TOLERANCE * low:
+        if np.isnan(low) or high - low <= self.tolerance * low:
             return []
         inside = self.on_steps(np.linspace(low, high, _PROBES + 2)[1:-1])
         return [distance for distance in inside if low < distance < high]
@@ -72,5 +76,18 @@ def search(
     return {case: bracket(outcomes) for case, outcomes in tried.items()}
 
 
+def in_turn(axis: Axis, distances: list[float], holds: Callable[[float], bool]) -> Outcomes:
+    """Up to the first at which it does not hold."""
+    outcomes = {}
+    for distance in distances:
+        outcomes[distance] = holds(axis.value(distance))
+        if not outcomes[distance]:
+            break
+    return outcomes
+
+
 def search_one(axis: Axis, known: Outcomes, holds: Callable[[float], bool]) -> tuple[float, float]:
-    return search(axis, {0: known}, lambda wanted: [holds(value) for _, value in wanted])[0]
+    tried = dict(known)
+    while distances := axis.next_distances(tried):
+        tried |= in_turn(axis, distances, holds)
+    return bracket(tried)

@@ -1,20 +1,23 @@
 """The latency budget of one controller and formation, and what fails first past it."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from swarmlag.analysis.criteria import worst_of
+from swarmlag.analysis.criteria import CRITERIA
 from swarmlag.control import kind_of
+from swarmlag.search.ahead import Strand
 from swarmlag.search.axis import Axis
 from swarmlag.search.causes import causes
 from swarmlag.search.changes import changes, nearest, spacing_axes, speed_axis
 from swarmlag.search.confirmation import confirm
 from swarmlag.search.failure import replay
-from swarmlag.search.outages import NOT_SEARCHED, longest_outages
-from swarmlag.search.trials import DELAY, LINK, Case, Trial, Trials
+from swarmlag.search.ledger import Ledger
+from swarmlag.search.outages import NOT_SEARCHED, RADIOS, longest_outage, longest_outages
+from swarmlag.search.trials import DELAY, LINK, Case, Trials
 from swarmlag.sim.protocol import ControllerSetup
-from swarmlag.store.columns import Columns, from_rows
+from swarmlag.store.columns import Columns
 from swarmlag.world.links import LINKS
 from swarmlag.world.radio import PERFECT
 from swarmlag.world.scenario import Scenario
@@ -59,26 +62,53 @@ def _delays(scenario: Scenario, link: str) -> tuple[Axis, list[float]]:
     return Axis(DELAY, 0, most, study.dt), [delay for delay in grid if delay <= most]
 
 
-def _margins(at_budget: Trial | None, as_it_is: Trial) -> dict[str, float]:
+def _own_delay(trials: Trials) -> float:
+    """The link as it is: with nothing added to a log or a channel, or at the grid's least delay."""
+    adds = LINKS[trials.scenario.study.link.model].adds
+    return 0.0 if adds else min(_delays(trials.scenario, trials.setup.link)[1], default=0.0)
+
+
+def _longest_delay(trials: Trials) -> tuple[float, float]:
+    axis, grid = _delays(trials.scenario, trials.setup.link)
+    tests = (lambda d: trials.scout({DELAY: d}), lambda d: trials.shown({DELAY: d}))
+    return confirm(axis, *tests, grid)
+
+
+def _margins(trials: Trials, budget: float) -> dict[str, float]:
     """The worst of each measure. A trial that failed was cut short, so it has none."""
-    if at_budget is None:
-        return dict.fromkeys(_margins(as_it_is, as_it_is), np.nan)
     found: dict[str, float] = {}
-    for ending, trial in (("", at_budget), ("_as_is", as_it_is)):
-        values = worst_of(from_rows(trial.worst)) | {"failures": float(trial.failures)}
+    for ending, case in (("", {DELAY: budget}), ("_as_is", {DELAY: 0.0})):
+        values = dict.fromkeys([*(each.measure for each in CRITERIA.values()), "failures"], np.nan)
+        if not np.isnan(budget):
+            values |= trials.measures(case)[0] | {"failures": float(trials.trial(case).failures)}
         found |= {name + ending: value for name, value in values.items()}
     return found
 
 
+def budget_trials(
+    scenario: Scenario, setup: ControllerSetup, n_uavs: int, d_sep: float, ledger: Ledger | None
+) -> Trials:
+    cell = {"grid.n_uavs": n_uavs, "grid.d_sep": d_sep, DELAY: 0.0}
+    return Trials(scenario, setup, cell, ledger=ledger)
+
+
+def budget_strands(trials: Trials) -> list[Strand]:
+    """The parts of `find_budget` that take the time, where the link as it is passes."""
+    radios = () if trials.setup.link == PERFECT else RADIOS.values()
+    outages = (partial(longest_outage, uav=uav, delay=_own_delay(trials)) for uav in radios)
+    return [_longest_delay, *outages]
+
+
 def find_budget(
-    scenario: Scenario, setup: ControllerSetup, n_uavs: int, d_sep: float
+    scenario: Scenario,
+    setup: ControllerSetup,
+    n_uavs: int,
+    d_sep: float,
+    ledger: Ledger | None = None,
 ) -> tuple[dict[str, Any], Columns, Columns]:
     """The row of budget.csv, and the series and trajectory of the run that it describes."""
-    trials = Trials(scenario, setup, {"grid.n_uavs": n_uavs, "grid.d_sep": d_sep, DELAY: 0.0})
-    axis, grid = _delays(scenario, setup.link)
-    budget, fails_at = confirm(
-        axis, lambda d: trials.scout({DELAY: d}), lambda d: trials.shown({DELAY: d}), grid
-    )
+    trials = budget_trials(scenario, setup, n_uavs, d_sep, ledger)
+    budget, fails_at = _longest_delay(trials)
     blank = ("pass_rate_low", "age_mean", "age_max", "passing_speed", "passing_d_sep")
     row = {"delay_budget": budget, "fails_at": fails_at, "status": "", "passes_as_is": "no"}
     row |= dict.fromkeys(blank, np.nan)
@@ -90,16 +120,9 @@ def find_budget(
         example = {DELAY: budget if ends else fails_at}
         row |= {"status": "above_range" if ends else "measured", "passes_as_is": "yes"}
         row |= {"pass_rate_low": trials.standard.shown(trial.runs, trial.failures)}
-        row |= {
-            "age_mean": trial.age_sum / trial.runs,
-            "age_max": trial.age_max,
-            "runs": trial.runs,
-        }
-    at_budget = None if np.isnan(budget) else trials.trial({DELAY: budget})
-    row |= _margins(at_budget, trials.trial({DELAY: 0.0}))
-    searched = setup.link != PERFECT and not np.isnan(budget)
-    # The link as it is: with nothing added to a log or a channel, or at the grid's least delay.
-    own = 0.0 if LINKS[scenario.study.link.model].adds else min(grid, default=0.0)
+        row |= trials.measures({DELAY: budget})[1] | {"runs": trial.runs}
+    row |= _margins(trials, budget)
+    searched, own = setup.link != PERFECT and not np.isnan(budget), _own_delay(trials)
     row |= longest_outages(trials, min(own, budget)) if searched else NOT_SEARCHED
     row |= {"causes": "", "changes": "", "changes_delay": np.nan}
     if not budget >= own:

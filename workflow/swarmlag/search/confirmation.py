@@ -6,11 +6,11 @@ fixed beforehand and stops at its first failure, the chance that any value on it
 is at most 5%, however failure depends on the setting.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from swarmlag.search.axis import Axis, bracket, search_one
+from swarmlag.search.axis import Axis, bracket, in_turn, search_one
 
 # Shares of the search's answer: a few below it, so that an island of failure shows, and close ones
 # from where a rarer failure than the search can see may set the limit.
@@ -20,30 +20,38 @@ _BEYOND = 1.2  # ratio of the rungs from there on, should the search have been u
 Test = Callable[[float], bool]  # of a value of the setting
 
 
-def _in_turn(axis: Axis, distances: list[float], holds: Test) -> dict[float, bool]:
-    outcomes = {}
-    for distance in distances:
-        outcomes[distance] = holds(axis.value(distance))
-        if not outcomes[distance]:
-            break
-    return outcomes
+def scouted(axis: Axis, scout: Test, guesses: Iterable[float]) -> tuple[float, float]:
+    """The distances between which a quick search finds that flights start to fail.
 
-
-def confirm(
-    axis: Axis, scout: Test, shown: Test, grid: list[float], shares: Sequence[float] = _RUNGS
-) -> tuple[float, float]:
-    """The last value shown to pass and the next, which was not; NaN where there is none.
-
-    `grid` has distances along the axis that must be among those tested. So are these `shares` of
-    the search's answer.
+    It starts from the middle guess and takes those below for granted, since the list has them.
     """
-    low, high = search_one(axis, _in_turn(axis, sorted({0.0, *grid}), scout), scout)
-    low = 0.0 if np.isnan(low) else low
-    ladder = {0.0, low, *axis.on_steps(low * np.array(shares)), *(d for d in grid if d < low)}
-    if not np.isnan(high) and axis.length:
-        first = max(high, axis.step)
-        beyond = first * _BEYOND ** np.arange(np.log(axis.length / first) / np.log(_BEYOND))
-        ladder |= {high, *axis.on_steps([high + axis.step, *beyond]), axis.length}
-    rungs = sorted(distance for distance in ladder if distance <= axis.length)
-    low, high = bracket(_in_turn(axis, rungs, shown))
+    guesses = sorted({0.0, *guesses})
+    middle = len(guesses) // 2
+    outcomes = dict(in_turn(axis, guesses[middle:], scout))
+    for distance in reversed(guesses[:middle]):
+        outcomes[distance] = any(outcomes.values()) or scout(axis.value(distance))
+    low, high = search_one(axis, outcomes, scout)
+    return 0.0 if np.isnan(low) else low, high
+
+
+def rising(axis: Axis, first: float, ratio: float) -> list[float]:
+    """Distances that grow by this ratio, up to the end of the axis."""
+    first = max(first, axis.step)
+    count = np.log(max(axis.length, first) / first) / np.log(ratio)
+    return [*axis.on_steps(first * ratio ** np.arange(count)), axis.length]
+
+
+def climb(axis: Axis, ladder: Iterable[float], shown: Test) -> tuple[float, float]:
+    """The last value shown to pass and the next, which was not; NaN where there is none."""
+    rungs = sorted({0.0, *(distance for distance in ladder if distance <= axis.length)})
+    low, high = bracket(in_turn(axis, rungs, shown))
     return axis.value(low), axis.value(high)
+
+
+def confirm(axis: Axis, scout: Test, shown: Test, grid: list[float]) -> tuple[float, float]:
+    """Climb a ladder that is fine near the search's answer, and has the distances of `grid`."""
+    low, high = scouted(axis, scout, grid or [axis.within(axis.length / 2)])
+    ladder = {low, *axis.on_steps(low * np.array(_RUNGS)), *(d for d in grid if d < low)}
+    if not np.isnan(high):
+        ladder |= {high, *axis.on_steps([high + axis.step]), *rising(axis, high, _BEYOND)}
+    return climb(axis, ladder, shown)

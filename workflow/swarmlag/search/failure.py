@@ -31,7 +31,7 @@ def _describe(kind: str, time: float, flight: Flight, pos: Any, slots: Any) -> d
 
 def replay(trials: Trials, case: Case) -> tuple[dict[str, Any], Columns, Columns]:
     """The event, series and trajectory of the case's first run that failed; else of its first."""
-    run = trials.trial(case).example
+    run, failure = trials.first_failure(case)
     scenario, batch, setup = trials.flight(case, range(run, run + 1), CONFIRMATION)
     flight, study = Flight(scenario, batch, setup), scenario.study
     recording, every = Recording(flight, batch), stride(flight.scenario.track.steps, batch.n_uavs)
@@ -39,7 +39,7 @@ def replay(trials: Trials, case: Case) -> tuple[dict[str, Any], Columns, Columns
     measures = []
     for step in flight.steps():
         kind = "none"
-        if trials.trial(case).failures and event["failure"] == "none":
+        if failure != "none" and event["failure"] == "none":
             kind = str(failure_of(flight.metrics.so_far(), study.criteria)[0])
         if kind != "none":
             event = _describe(kind, step * study.dt, flight, *recording.positions(step))

@@ -6,10 +6,12 @@ reaches 1 / RISK with a chance of at most RISK, whenever one stops to look (Vill
 """
 
 import math
+from bisect import bisect_left
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy import special
 
 from swarmlag.analysis import RISK, fewest_runs
 from swarmlag.analysis.intervals import lowest_rate
@@ -18,6 +20,7 @@ _RARER = 0.25  # the failure rate that a pass is tested for, over the allowed on
 _COMMONER = np.array([2, 6, 30])  # and those that a failure is tested for
 _PATIENCE = 10  # times the fewest runs, after which a close decision is given up
 _CHEAP_RUNS = 1000  # but never before so many
+_LEAST_HOPE = 0.05  # below which it is given up sooner
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,24 @@ class Standard:
         passed, failed = self._evidence(rates)
         likelihood = np.logaddexp.reduce((runs - failures) * passed + failures * failed)
         return bool(likelihood >= math.log(len(rates) / self.risk))
+
+    def refuting(self, runs: int) -> int:
+        """The fewest failures that refute it in so many runs."""
+        return bisect_left(range(runs + 1), True, key=lambda count: self.refuted(runs, count))
+
+    def hope(self, runs: int, failures: int) -> float:
+        """The chance that failures are rare enough for more runs to lead towards a pass.
+
+        It is by Jeffreys' prior, and only ever decides which runs are flown.
+        """
+        passed, failed = self._evidence(_RARER * (1 - self.reliability))
+        even = passed / (passed - failed)  # the failure rate at which the evidence stands still
+        return float(special.betainc(failures + 0.5, runs - failures + 0.5, even))
+
+    def futile(self, runs: int, failures: int) -> bool:
+        """Whether to give up showing the reliability. That can only make a wrong pass rarer."""
+        out_of_reach = math.isinf(self.needed(failures))
+        return out_of_reach or self.hope(runs, failures) < _LEAST_HOPE
 
     def shown(self, runs: int, failures: int) -> float:
         """The pass rate that runs which met the standard show."""

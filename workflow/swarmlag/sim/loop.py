@@ -19,6 +19,8 @@ _LINKS_AT_ONCE = 24_000  # more would not stay in the processor's cache
 _LANES_AT_ONCE = 2048
 _BYTES_AT_ONCE = 200_000_000  # of messages in flight
 
+GiveUp = Callable[[Columns], object]
+
 
 class Flight:
     """One batch in the air."""
@@ -65,18 +67,21 @@ def pieces(scenario: Scenario, batch: Batch, setup: ControllerSetup) -> Iterator
         yield from each.split(-(-len(each) // -(-len(each) // most)))
 
 
-def fly(
-    scenario: Scenario,
-    batch: Batch,
-    setup: ControllerSetup,
-    give_up: Callable[[Columns], object] | None = None,
-) -> Columns:
-    """Measure each run. A piece of the batch lands early once `give_up` says so of its rows."""
-    results = []
+def fly_pieces(
+    scenario: Scenario, batch: Batch, setup: ControllerSetup, give_up: GiveUp | None = None
+) -> Iterator[tuple[Columns, bool]]:
+    """Each piece's rows, and whether it flew to the end. It lands once `give_up` says so."""
     for piece in pieces(scenario, batch, setup):
-        flight = Flight(scenario, piece, setup)
+        flight, whole = Flight(scenario, piece, setup), True
         for step in flight.steps():
             if give_up and step % 256 == 0 and give_up(flight.metrics.so_far()):
+                whole = False
                 break
-        results.append(flight.metrics.so_far())
-    return concatenate(results)
+        yield flight.metrics.so_far(), whole
+
+
+def fly(
+    scenario: Scenario, batch: Batch, setup: ControllerSetup, give_up: GiveUp | None = None
+) -> Columns:
+    """Measure each run."""
+    return concatenate(rows for rows, _ in fly_pieces(scenario, batch, setup, give_up))

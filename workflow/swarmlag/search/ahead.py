@@ -12,11 +12,12 @@ from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 from swarmlag.search.trials import CONFIRMATION, SEARCH, Case, Trial, Trials
+from swarmlag.world.mission import timetable
 
 _WORTH_FLYING = 0.1  # the least chance that the search gets as far as a case
 _UNSEEN = 0.6  # the chance that a case passes, from the first that a scout saw fail
 _GROWTH = 4  # the most by which one round multiplies the runs of a close decision
-_FEWEST_UAVS = 500  # in a share, over all its runs. Fewer would fly no sooner.
+_LEAST_WORK = 500  # of a share. Less would be done no sooner.
 
 Strand = Callable[[Trials], Any]  # a part of a search that need not wait for the others
 
@@ -26,7 +27,7 @@ class _Order(NamedTuple):
     runs: range
     until: int  # the runs of the case that are wanted in all
     enough: float  # failures among those, after which no more are
-    n_uavs: int
+    work: int  # of one run, in flights of one UAV over the study's own mission
 
 
 class _Unknown(Exception):
@@ -70,9 +71,11 @@ class _Forecast(Trials):
 
     def _order(self, case: Case, ends: list[int], enough: float) -> None:
         """A trial's measures are summed by batch, so no batch may run past a possible end."""
-        account, n_uavs = self.account(case, CONFIRMATION), int((self.cell | case)["grid.n_uavs"])
+        scenario, batch, _ = self.flight(case, range(1), CONFIRMATION)
+        longer = timetable(scenario.route)[0][-1] / timetable(self.scenario.route)[0][-1]
+        account, work = self.account(case, CONFIRMATION), math.ceil(batch.n_uavs * longer)
         orders = [
-            _Order(case, runs, ends[-1], enough, n_uavs)
+            _Order(case, runs, ends[-1], enough, work)
             for start, stop in pairwise([0, *ends])
             for gap in account.gaps(stop)
             if (runs := range(max(start, gap.start), gap.stop))
@@ -102,14 +105,14 @@ class _Forecast(Trials):
 
 def _share(orders: list[_Order], part: int, parts: int) -> Iterator[_Order]:
     """One of so many consecutive stretches of equal work."""
-    size = max(sum(len(order.runs) * order.n_uavs for order in orders) / parts, _FEWEST_UAVS)
+    size = max(sum(len(order.runs) * order.work for order in orders) / parts, _LEAST_WORK)
     before = 0
     for order in orders:
         edges = (round(size * each) - before for each in (part, part + 1))
-        start, stop = (max(math.ceil(edge / order.n_uavs), 0) for edge in edges)
+        start, stop = (max(math.ceil(edge / order.work), 0) for edge in edges)
         if runs := order.runs[start:stop]:
             yield order._replace(runs=runs)
-        before += len(order.runs) * order.n_uavs
+        before += len(order.runs) * order.work
 
 
 def fly_ahead(

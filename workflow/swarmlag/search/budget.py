@@ -10,7 +10,7 @@ from swarmlag.control import kind_of
 from swarmlag.search.ahead import Strand
 from swarmlag.search.axis import Axis
 from swarmlag.search.causes import causes
-from swarmlag.search.changes import changes, nearest, spacing_axes, speed_axis
+from swarmlag.search.changes import change_strands, changes, nearest, spacing_axes, speed_axis
 from swarmlag.search.confirmation import confirm
 from swarmlag.search.failure import replay
 from swarmlag.search.ledger import Ledger
@@ -92,11 +92,20 @@ def budget_trials(
     return Trials(scenario, setup, cell, ledger=ledger)
 
 
+def _unless_shown(cases: list[Case], strand: Strand) -> Strand:
+    return lambda trials: any(map(trials.shown, cases)) or strand(trials)
+
+
 def budget_strands(trials: Trials) -> list[Strand]:
-    """The parts of `find_budget` that take the time, where the link as it is passes."""
-    radios = () if trials.setup.link == PERFECT else RADIOS.values()
-    outages = (partial(longest_outage, uav=uav, delay=_own_delay(trials)) for uav in radios)
-    return [_longest_delay, *outages]
+    """The parts of `find_budget` that take the time."""
+    own, radios = _own_delay(trials), () if trials.setup.link == PERFECT else RADIOS.values()
+    as_it_is, remedies = {DELAY: own}, [speed_axis(trials), *spacing_axes(trials)]
+    return [
+        _longest_delay,
+        *(partial(longest_outage, uav=uav, delay=own) for uav in radios),
+        *(_unless_shown([as_it_is], strand) for strand in change_strands(trials, as_it_is)),
+        *(_unless_shown([{DELAY: 0}, _PERFECT], partial(_remedy, axes=[a])) for a in remedies),
+    ]
 
 
 def find_budget(

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from swarmlag.control import kind_of
 from swarmlag.control.pursuit import gain_of
 from swarmlag.control.safety import filter as _filter  # noqa: F401 (a change may add it)
+from swarmlag.search.ahead import Strand
 from swarmlag.search.axis import Axis, search_one
 from swarmlag.search.trials import Case, Trials
 from swarmlag.settings.control import Safety
@@ -96,10 +98,20 @@ def nearest(trials: Trials, base: Case, axes: list[Axis], most: int = 1) -> list
     return sorted(found, key=lambda change: change[0])
 
 
+def _switched(trials: Trials, case: Case) -> bool:
+    return trials.glance(case) and trials.shown(case)
+
+
+def change_strands(trials: Trials, base: Case) -> list[Strand]:
+    """Each single change by itself."""
+    along = [partial(nearest, base=base, axes=[axis]) for axis in _axes(trials)]
+    return [*along, *(partial(_switched, case=base | switch) for switch in _switches(trials))]
+
+
 def _single(trials: Trials, base: Case, most: int) -> list[Case]:
     found = nearest(trials, base, [a for a in _axes(trials) if a.setting not in base], most)
     for switch in _switches(trials):
-        if trials.glance(base | switch) and trials.shown(base | switch):
+        if _switched(trials, base | switch):
             found.append((_SWITCH, switch))
     return [case for _, case in sorted(found, key=lambda change: change[0])[:most]]
 

@@ -53,7 +53,8 @@ class Account:
 
     def add(self, tally: Tally) -> None:
         self.failed.update(tally.failed)
-        self._whole += [tally] * tally.whole
+        if tally.whole and all(t.stop <= tally.start or tally.stop <= t.start for t in self._whole):
+            self._whole.append(tally)  # two jobs may have flown the same runs
 
     def failures(self, runs: int) -> int:
         return sum(run < runs for run in self.failed)
@@ -63,7 +64,7 @@ class Account:
         gaps, reached = [], 0
         for start, stop in sorted((t.start, t.stop) for t in self._whole if t.start < runs):
             gaps.append(range(reached, start))
-            reached = max(reached, stop)
+            reached = stop
         return list(filter(None, [*gaps, range(reached, runs)]))
 
     def failure(self, run: int) -> str:

@@ -17,7 +17,7 @@ _LONGEST, _OF_FLIGHT = 60.0, 0.5  # tried: in seconds, and as a share of the fli
 _TOLERANCE = 0.35  # of the quick search
 # A longer outage holds a shorter one, so few lengths are enough: these shares of the quick search's
 # answer, and from there on in this ratio.
-_SHARES, _RATIO = (0.35, 0.64, 0.8), 1.25
+_SHARES, _RATIO = (0.35, 0.67, 0.83), 1.2
 
 NOT_SEARCHED = dict.fromkeys([*RADIOS, "outage_delay", "outage_limit"], np.nan)
 

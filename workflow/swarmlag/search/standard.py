@@ -20,7 +20,7 @@ _RARER = 0.25  # the failure rate that a pass is tested for, over the allowed on
 _COMMONER = np.array([2, 6, 30])  # and those that a failure is tested for
 _PATIENCE = 10  # times the fewest runs, after which a close decision is given up
 _CHEAP_RUNS = 1000  # but never before so many
-_LEAST_HOPE = 0.05  # below which it is given up sooner
+_LEAST_HOPE = 0.02  # below which it is given up sooner
 
 
 @dataclass(frozen=True)

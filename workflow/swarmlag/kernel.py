@@ -19,7 +19,7 @@ from typing import Any, TypeVar
 import numba
 import numpy as np
 import platformdirs
-from llvmlite.binding import get_host_cpu_name
+from llvmlite.binding import get_host_cpu_name, set_option
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic
 from numpy.typing import NDArray
@@ -33,6 +33,11 @@ U32 = NDArray[np.uint32]
 f32: Any = np.float32  # literals and scalars go through this, or Numba widens a loop to float64
 i32: Any = np.int32
 u32: Any = np.uint32
+
+# LLVM checks that a loop's arrays do not overlap. Made once for a whole nest of loops, that check
+# fails on rows of one array, and nothing is vectorised. Unrolling the rest only slows compiling.
+set_option("swarmlag", "-hoist-runtime-checks=false")
+set_option("swarmlag", "-unroll-runtime=false")
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 

@@ -12,11 +12,13 @@ from swarmlag.sim.shaping import boost, shape
 from swarmlag.store.columns import Columns, concatenate
 from swarmlag.world.batch import Batch
 from swarmlag.world.fleet import Fleet
+from swarmlag.world.history import padded
 from swarmlag.world.radio import Radio
 from swarmlag.world.scenario import Scenario
 
 _LINKS_AT_ONCE = 24_000  # more would not stay in the processor's cache
 _LANES_AT_ONCE = 2048
+_ALIGNED_FROM = 64  # runs; larger pieces are whole vectors, so that rows start on cache lines
 _BYTES_AT_ONCE = 200_000_000  # of messages in flight
 
 GiveUp = Callable[[Columns], object]
@@ -65,7 +67,8 @@ def pieces(scenario: Scenario, batch: Batch, setup: ControllerSetup) -> Iterator
         ends = np.flatnonzero(np.diff(batch.d_sep)) + 1
         alike = [batch[rows] for rows in np.split(np.arange(len(batch)), ends)]
     for each in alike:
-        yield from each.split(-(-len(each) // -(-len(each) // most)))
+        even = -(-len(each) // -(-len(each) // most))
+        yield from each.split(padded(even) if even > _ALIGNED_FROM else even)
 
 
 def fly_pieces(

@@ -51,6 +51,20 @@ def _hear_heading(
 
 
 @kernel
+def _know_heading(step: int, table: F32, heading: F32, facing: F32, turn: F32) -> None:
+    yaw = rows(Yaw, table)
+    for known, values in (
+        (heading, yaw.heading),
+        (turn, yaw.turn),
+        (facing[X], yaw.cos),
+        (facing[Y], yaw.sin),
+    ):
+        value = values[step]
+        for lane in range(len(known)):
+            known[lane] = value
+
+
+@kernel
 def _hear_route(step: int, held: F32, routes: F32, start: int, strides: F32, route: F32) -> None:
     """Knots count from the sending, so a message sent between steps has them a little nearer."""
     for lane in range(len(held)):
@@ -69,10 +83,13 @@ def _hear_route(step: int, held: F32, routes: F32, start: int, strides: F32, rou
 class LeaderMessages:
     """They follow from the leader's track, so they are looked up by the time of sending."""
 
-    def __init__(self, scenario: Scenario, listening: Listening, lanes: int, between: bool) -> None:
+    def __init__(self, scenario: Scenario, listening: Listening, between: bool) -> None:
         """`between`: whether a message can be sent between two steps."""
         self._yaw = yaw_table(scenario), between, scenario.study.dt
-        self._at_once = np.zeros(lanes, f32) if listening.instant_heading else None
+        self._at_once, self._turns = (
+            listening.instant_heading,
+            bool(np.ptp(self._yaw[0], axis=1).any()),
+        )
         self._route = None
         if listening.preview:
             flown = scenario.once("strides", lambda: strides(scenario.track, scenario.study.dt))
@@ -80,7 +97,9 @@ class LeaderMessages:
 
     def hear(self, step: int, held: F32, inbox: Inbox) -> None:
         """Fill the inbox from the message that each lane holds, which is `held` steps old."""
-        age = held if self._at_once is None else self._at_once
-        _hear_heading(step, age, *self._yaw, inbox.heading, inbox.facing, inbox.turn)
+        if self._at_once:
+            _know_heading(step, self._yaw[0], inbox.heading, inbox.facing, inbox.turn)
+        elif self._turns or not step:  # a fixed heading is filled in once
+            _hear_heading(step, held, *self._yaw, inbox.heading, inbox.facing, inbox.turn)
         if self._route is not None:
             _hear_route(step, held, *self._route, inbox.route)

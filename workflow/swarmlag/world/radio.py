@@ -10,6 +10,7 @@ from swarmlag.world.batch import Batch
 from swarmlag.world.coverage import Coverage
 from swarmlag.world.fleet import Fleet
 from swarmlag.world.geometry import Vector, X, Y, Z, put
+from swarmlag.world.history import fetch, keep, padded, ring_of
 from swarmlag.world.inbox import LEADER, Inbox, Listening
 from swarmlag.world.leader_messages import LeaderMessages
 from swarmlag.world.links import LINKS
@@ -18,63 +19,20 @@ from swarmlag.world.scenario import Scenario
 from swarmlag.world.timing import steps_covering
 
 PERFECT = "perfect"  # no delay, loss or error, whatever the study's link
-_VEL = 3  # where the velocity starts in a sent state, after the position
 
 
 @kernel
 def _broadcast(step: int, leader_pos: F32, leader_vel: F32, pos: F32, vel: F32, sent: F32) -> None:
-    """Keep this step's states in the ring `sent`: (step, sender, position then velocity)."""
+    """Keep this step's states in the ring `sent`."""
     now, runs = sent[step % len(sent)], leader_pos.shape[1]
-    followers = now[runs:]
-    for field in range(sent.shape[2]):
-        leader, own = (leader_pos, pos) if field < _VEL else (leader_vel, vel)
-        for run in range(runs):
-            now[run, field] = leader[field % _VEL, run]
-        for lane in range(len(followers)):
-            followers[lane, field] = own[field % _VEL, lane]
+    keep(leader_pos, leader_vel, now[:runs])
+    keep(pos, vel, now[runs:])
 
 
 @inline
 def replaces(new_age: float, held_age: float, freshest: bool) -> bool:
     """Whether an arriving message takes the place of the one that is held."""
     return (new_age <= held_age) | (not freshest)
-
-
-@inline
-def _vector(ring: F32, first: int) -> Vector:
-    return ring[first], ring[first + u32(Y)], ring[first + u32(Z)]
-
-
-@inline
-def _blend(ring: F32, first: int, then: int, share: float) -> Vector:
-    a, b = _vector(ring, first), _vector(ring, then)
-    return a[X] + share * (b[X] - a[X]), a[Y] + share * (b[Y] - a[Y]), a[Z] + share * (b[Z] - a[Z])
-
-
-@inline
-def _copy(sent: F32, places: I32, pos: F32, vel: F32) -> None:
-    """The states at `places` in the ring."""
-    ring, with_velocity = sent.reshape(-1), sent.shape[2] > _VEL
-    for lane in range(len(places)):
-        if places[lane] >= 0:
-            put(pos, lane, _vector(ring, u32(places[lane])))
-            if with_velocity:
-                put(vel, lane, _vector(ring, u32(places[lane] + _VEL)))
-
-
-@inline
-def _copy_between(sent: F32, places: I32, ages: F32, pos: F32, vel: F32) -> None:
-    """The states at the moment of sending, between `places` and one step later."""
-    ring, with_velocity = sent.reshape(-1), sent.shape[2] > _VEL
-    stride, size = u32(sent.shape[1] * sent.shape[2]), u32(sent.size)
-    for lane in range(len(places)):
-        if places[lane] >= 0:
-            first, share = u32(places[lane]), np.ceil(ages[lane]) - ages[lane]
-            then = u32(first + stride)
-            then = u32(then - size) if then >= size else then
-            put(pos, lane, _blend(ring, first, then, share))
-            if with_velocity:
-                put(vel, lane, _blend(ring, u32(first + _VEL), u32(then + _VEL), share))
 
 
 @kernel
@@ -86,7 +44,8 @@ def _receive(
     between: bool,
     sources: I32,
     held: F32,
-    places: I32,
+    lookups: I32,
+    shares: F32,
     skew: F32,
     sent: F32,
     dt: float,
@@ -95,27 +54,29 @@ def _receive(
     ages: F32,
     silence: F32,
 ) -> None:
-    """Eq. 9. `arriving` and `held` are ages in steps; `places` is scratch."""
-    slots, senders, fields = i32(sent.shape[0]), i32(sent.shape[1]), i32(sent.shape[2])
-    now, dt = i32(step % slots), f32(dt)
-    for lane in range(len(silence)):
+    """Eq. 9. `arriving` and `held` are ages in steps; `lookups` and `shares` are scratch."""
+    slots, stride, size = i32(len(sent)), i32(sent[0].size), i32(sent.size)
+    now, dt, lanes, places, later = i32(step % slots), f32(dt), len(silence), lookups[0], lookups[1]
+    width = i32(sent[0, 0].size)
+    for lane in range(lanes):
         silence[lane] = waited[lane] * dt if arriving[LEADER, lane] >= 0 else silence[lane] + dt
     for peer in range(len(arriving)):
-        for lane in range(len(places)):
+        for lane in range(lanes):
             new, old = arriving[peer, lane], held[peer, lane] + f32(1)
             taken = (new >= 0) & replaces(new, old, freshest)
-            held[peer, lane] = new if taken else old
-            slot = i32(now - i32(np.ceil(new)))
+            held[peer, lane] = age = new if taken else old
+            ages[peer, lane] = age * dt
+            slot = i32(now - i32(np.ceil(new))) if taken else now
             slot = i32(slot + slots) if slot < 0 else slot
-            first = i32(i32(i32(slot * senders) + sources[peer, lane]) * fields)
-            places[lane] = first if taken else i32(NOTHING)
-        for lane in range(len(places)):
-            ages[peer, lane] = held[peer, lane] * dt + skew[peer, lane]
-        velocity = vel[peer] if fields > _VEL else pos[peer]  # if not sent, it is not written
-        if between:
-            _copy_between(sent, places, held[peer], pos[peer], velocity)
-        else:
-            _copy(sent, places, pos[peer], velocity)
+            places[lane] = i32(i32(slot * stride) + i32(sources[peer, lane] * width))
+            shares[lane] = np.ceil(new) - new if taken else f32(NOTHING)
+        for lane in range(lanes if between else 0):
+            then = i32(places[lane] + stride)
+            later[lane] = then if then < size else i32(then - size)
+        for lane in range(lanes if len(skew) else 0):
+            ages[peer, lane] += skew[peer, lane]
+        velocity = vel[peer] if len(vel) else pos[peer]  # if not sent, it is not written
+        fetch(sent, places, later, shares, between, pos[peer], velocity)
 
 
 class Radio:
@@ -133,7 +94,7 @@ class Radio:
         patchy = not perfect and (study.link.range or study.link.outages)
         self._coverage = Coverage(links, self.link.longest.max()) if patchy else None
         between = not LINKS[model].floors
-        self._leader = LeaderMessages(scenario, listening, lanes, between)
+        self._leader = LeaderMessages(scenario, listening, between)
 
         first = np.minimum(steps_covering(batch.delay, study.dt), self.link.longest)
         held = links.per_link(first)
@@ -141,15 +102,28 @@ class Radio:
         clocks = batch.normal(study.seed, "clock", np.arange(batch.n_uavs)).ravel()
         skew = (0 if perfect else study.link.clock_error) * (clocks[runs:] - clocks[links.sources])
         senders = runs * (batch.n_uavs if listening.peers else 1)
-        sent = zeros(self.link.longest.max() + 2, senders, _VEL * (1 + listening.velocity))
-        sent[:, :, :_VEL] = np.hstack([fleet.leader.pos, fleet.own.pos]).T[:senders]
-        inbox.pos[:] = sent[0, links.sources, :_VEL].swapaxes(1, 2)
+        sent = ring_of(
+            self.link.longest.max() + 2,
+            np.hstack([fleet.leader.pos, fleet.own.pos])[:, :senders],
+            listening.velocity,
+        )
+        inbox.pos[:] = sent[0, links.sources, 0, :3].swapaxes(1, 2)
+
+        scratch = np.zeros((2, padded(lanes)), np.int32), np.full(padded(lanes), NOTHING, f32)
 
         # The kernels' arguments, gathered once: a step of a small batch takes microseconds.
         self._sending = fleet.leader.pos, fleet.leader.vel, fleet.own.pos, fleet.own.vel, sent
         self._receiving = (
-            *(listening.freshest, between, links.sources, held, np.empty(lanes, np.int32)),
-            *(skew.astype(f32), sent, study.dt, inbox.pos, inbox.vel, inbox.age, inbox.silence),
+            *(listening.freshest, between, links.sources, held, *scratch),
+            *(
+                skew.astype(f32)[: len(skew) * bool(skew.any())],
+                sent,
+                study.dt,
+                inbox.pos,
+                inbox.vel,
+                inbox.age,
+                inbox.silence,
+            ),
         )
 
     def exchange(self, step: int) -> Inbox:

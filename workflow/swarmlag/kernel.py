@@ -136,6 +136,14 @@ def rows(_: Any, fields: Any, array: Any) -> Any:
     return named(fields, array), generate
 
 
+@inline
+def clear(array: F32) -> None:
+    """In a kernel, `array[:] = 0` of several rows would be done number by number."""
+    flat = array.reshape(-1)
+    for index in range(len(flat)):
+        flat[index] = 0
+
+
 def zeros(*shape: int) -> F32:
     """Starts on a cache line, so that wide loads do not straddle two."""
     size = math.prod(shape)

@@ -7,7 +7,7 @@ one per announced knot, and a last one that goes straight on for ever.
 import math
 from typing import NamedTuple
 
-from swarmlag.kernel import F32, f32, inline, kernel, rows, zeros
+from swarmlag.kernel import F32, clear, f32, inline, kernel, rows, zeros
 from swarmlag.world.geometry import X, Y, at, clip, cos_sin, rotate
 from swarmlag.world.inbox import KNOT_FIELDS, KNOT_POS, KNOT_TIME, LEADER, Inbox
 
@@ -44,7 +44,7 @@ def trusted_age(age: float, silence: float, timeout: float) -> float:
 def _cut(vel: F32, turn: F32, route: F32, segments: F32, last: F32) -> None:
     lanes, blind, onward = len(turn), rows(Segment, segments[0]), rows(Segment, segments[-1])
     rates = segments[-1, _RATES:]
-    last[:] = 0
+    clear(last)
     for axis in range(3):
         for lane in range(lanes):
             rates[axis, lane] = vel[LEADER, axis, lane]
@@ -71,7 +71,7 @@ def _cut(vel: F32, turn: F32, route: F32, segments: F32, last: F32) -> None:
 
 @inline
 def _locate(segments: F32, facing: F32, offsets: F32, time: F32, sums: F32) -> None:
-    sums[:] = 0
+    clear(sums)
     pose = rows(Pose, sums)
     turned, spent = pose.cos, pose.sin  # these rows are free until the end
     for index in range(len(segments)):

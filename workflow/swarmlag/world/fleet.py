@@ -16,24 +16,37 @@ _JITTERS_APART = 15  # a tighter formation starts this many standard deviations 
 
 @kernel
 def _travel(
-    mean_vel: F32, vel: F32, dt: float, error: F32, pos: F64, fix: F32, sensed: F32
-) -> None:
-    """Move by `mean_vel` (Eq. 5, 18), then sense the position and the velocity."""
+    mean_vel: F32,
+    vel: F32,
+    drift: F32,
+    dt: float,
+    error: F32,
+    ground: float,
+    pos: F64,
+    fix: F32,
+    sensed: F32,
+) -> bool:
+    """Move by `mean_vel` and the drift (Eq. 5, 18), then sense. Says if any UAV is underground."""
     for axis in range(3):
         followers = error[axis, error.shape[1] - pos.shape[1] :]
         for lane in range(pos.shape[1]):
-            sensed[axis, lane] = vel[axis, lane]
-            pos[axis, lane] += mean_vel[axis, lane] * dt
+            sensed[axis, lane] = vel[axis, lane] + drift[axis, lane]
+        for lane in range(pos.shape[1]):
+            pos[axis, lane] += (mean_vel[axis, lane] + drift[axis, lane]) * dt
             fix[axis, lane] = f32(pos[axis, lane]) + followers[lane]
+    below = 0
+    for lane in range(pos.shape[1] if ground > -np.inf else 0):
+        below += pos[Z, lane] < ground
+    return below > 0
 
 
 @kernel
-def _lead(step: int, track: F32, error: F32, fix: F32, vel: F32) -> None:
+def _lead(step: int, track: F32, error: F32, wobble: F32, fix: F32, vel: F32) -> None:
     """What the leader senses on its track: (step, position or velocity, xyz)."""
     for axis in range(3):
         for run in range(fix.shape[1]):
             fix[axis, run] = track[step, 0, axis] + error[axis, run]
-            vel[axis, run] = track[step, 1, axis]
+            vel[axis, run] = track[step, 1, axis] + wobble[axis, run]
 
 
 class Fleet:
@@ -52,30 +65,30 @@ class Fleet:
         self.own = Own(self.pos.shape[1])  # as each follower senses it
         self.leader = Motion(len(batch))  # as the leader senses it
         self._track = np.stack([track.pos, track.vel], axis=1).astype(np.float32)
-        self._dt, self._ground = study.dt, scenario.airspace.ground
+        self._dt, self._ground = study.dt, float(scenario.airspace.ground)
         self.dynamics = dynamics_of(describe(study), study.dt, self.pos.shape[1])
         self._gusts, self._turbulence = gusts(study, batch), turbulence(study, batch)
         self._errors, self._wobble = fix_errors(study, batch), wobble(study, batch)
         self._calm, self._exact = zeros(*self.pos.shape), zeros(3, batch.n_uavs * len(batch))
-        self._arrive(0, self._calm, self._calm)
+        self._arrive(0, self._calm, self._calm, self._calm)
 
     def move(self, step: int) -> None:
         """Go from `step` to the next, under `own.command`."""
         halfway = (step + 0.5) * self._dt
         air = self._turbulence.at(halfway) if self._turbulence else self._calm
         mean_vel, vel = self.dynamics.advance(self.own.command, self.own.boost, air)
-        if self._gusts:
-            drift = self._gusts.at(halfway)
-            mean_vel, vel = mean_vel + drift, vel + drift
-        self._arrive(step + 1, mean_vel, vel)
-        if self._ground > -np.inf and (landed := self.pos[Z] < self._ground).any():
+        drift = self._gusts.at(halfway) if self._gusts else self._calm
+        if self._arrive(step + 1, mean_vel, vel, drift):
+            landed = self.pos[Z] < self._ground
             self.own.pos[Z, landed] += self._ground - self.pos[Z, landed]
             self.pos[Z, landed], self.own.vel[:, landed] = self._ground, 0
             self.dynamics.halt(landed & (self.own.command[Z] <= 0))
 
-    def _arrive(self, step: int, mean_vel: F32, vel: F32) -> None:
-        error = self._errors.at(step * self._dt) if self._errors else self._exact
-        _travel(mean_vel, vel, self._dt, error, self.pos, self.own.pos, self.own.vel)
-        _lead(step, self._track, error, self.leader.pos, self.leader.vel)
-        if self._wobble:
-            self.leader.vel += self._wobble.at(step * self._dt)
+    def _arrive(self, step: int, mean_vel: F32, vel: F32, drift: F32) -> bool:
+        time, own = step * self._dt, self.own
+        error = self._errors.at(time) if self._errors else self._exact
+        wobbles = self._wobble.at(time) if self._wobble else self._exact
+        _lead(step, self._track, error, wobbles, self.leader.pos, self.leader.vel)
+        return _travel(
+            mean_vel, vel, drift, self._dt, error, self._ground, self.pos, own.pos, own.vel
+        )

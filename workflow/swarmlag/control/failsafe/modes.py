@@ -7,7 +7,7 @@ import numpy as np
 
 from swarmlag.control.failsafe.detour import Aisle, waypoint
 from swarmlag.control.forecast import trusted_age
-from swarmlag.kernel import F32, I32, f32, inline, kernel, rows
+from swarmlag.kernel import F32, I32, clear, f32, inline, kernel, rows
 from swarmlag.world.geometry import X, Y, Z, clip, norm, rotate
 from swarmlag.world.inbox import LEADER
 
@@ -167,7 +167,8 @@ def decide(
             state.stepping[lane] = 0
             continue
         if not any_orders:
-            orders_[:], any_orders = 0, True
+            clear(orders_)
+            any_orders = True
         if mode < RETURNING:
             mode = rules.action if silent else min(mode, REJOINING)
         slots, age = formations[lane % len(formations)], ages[LEADER]

@@ -12,6 +12,7 @@ from swarmlag.kernel import F32, f32, inline
 from swarmlag.world.geometry import X, Y, Z, clip, norm, rotate, saturate
 
 _FADE = 0.25  # a passing height is eased in over this share of the barrier's radius
+_AMPLE = 1.01 + _FADE  # with a little for rounding
 _WATCHFUL = 0.6  # share of the climb's time for which even a steady leader is watched ahead
 _HASTENS = 2.0  # how much nearer a pair may come than its present velocities would take it
 _ALONE = 0.5  # share of a drift that a fellow follower is taken not to make too
@@ -36,6 +37,12 @@ def find_slot(
         height.slot[lane] = max(height.told[lane] + climbed, f32(limits.ground))
     for lane in range(len(age)):
         height.rising[lane] = f32(0) if silence[lane] > timeout else went[Z, lane]
+
+
+@inline
+def _is_ample(room: float, follower: Follower, lane: int) -> bool:
+    """Whether so much room needs no lift. Where all lanes have it, the costly tests are skipped."""
+    return room > f32(_AMPLE) * follower.passing[lane]
 
 
 @inline
@@ -111,8 +118,10 @@ def pass_follower(
     A pair that is well inside its distance in the formation is manoeuvring, so its course is not
     trusted: the gap is taken to close at the top speed.
     """
-    _, went, age = peer
+    (_, went, age), ample = peer, 0
     for lane in range(len(lift)):
+        ample += _is_ample(_no_nearer(seen, follower, pair, lane), follower, lane)
+    for lane in range(len(lift) if ample < len(lift) else 0):
         x, y, distance = seen.x[lane], seen.y[lane], follower.passing[lane]
         vx, vy = wish[X, lane] - went[X, lane], wish[Y, lane] - went[Y, lane]
         room = _nearest(x, y, vx, vy, pair.notice[lane]) - seen.margin[lane]
@@ -129,8 +138,11 @@ def pass_in_doubt(
     doubt: F32, facing: F32, follows: bool, follower: Follower, pair: Pair, lift: F32
 ) -> None:
     """Raise `lift` if the controller itself says that the follower may stray to this peer."""
-    share = f32(_ALONE) if follows else f32(1)
+    share, ample = f32(_ALONE) if follows else f32(1), 0
     for lane in range(len(lift)):
+        most = share * (abs(doubt[X, lane]) + abs(doubt[Y, lane])) + doubt[ANY_WAY, lane]
+        ample += _is_ample(pair.apart[lane] + follower.allowance[lane] - most, follower, lane)
+    for lane in range(len(lift) if ample < len(lift) else 0):
         x, y = rotate(pair.forward[lane], pair.left[lane], facing[X, lane], facing[Y, lane])
         room = _nearest(x, y, doubt[X, lane], doubt[Y, lane], share) - doubt[ANY_WAY, lane]
         room += follower.allowance[lane]
@@ -140,8 +152,10 @@ def pass_in_doubt(
 @inline
 def climb(own: tuple[F32, F32], way: F32, height: Height, limits: Limits, wish: F32) -> None:
     """Take over the vertical command where a lift is needed, and give it first call on speed."""
-    (pos, vel), v_max = own, f32(limits.v_max)
+    (pos, vel), v_max, lifted = own, f32(limits.v_max), 0
     for lane in range(len(way)):
+        lifted += height.lift[lane] > 0
+    for lane in range(len(way) if lifted else 0):
         lift, rising = height.lift[lane], height.rising[lane]
         gap = height.slot[lane] + way[lane] * lift - pos[Z, lane]
         gap += f32(limits.lag) * (rising - vel[Z, lane])

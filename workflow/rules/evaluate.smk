@@ -15,7 +15,7 @@ rule evaluate:
         result("{branch}logs/evaluate-{controller}-{seed}-{part}.log"),
     benchmark:
         result("{branch}benchmarks/evaluate-{controller}-{seed}-{part}.tsv")
-    priority: 1
+    priority: 2  # so that different controllers start, and compile, side by side
     conda:
         "../../envs/fly.yaml"
     resources:

@@ -19,7 +19,7 @@ rule rollout:
         result("{branch}logs/rollout-{source}.log"),
     benchmark:
         result("{branch}benchmarks/rollout-{source}.tsv")
-    priority: 3
+    priority: 4
     conda:
         "../../envs/examples.yaml"
     resources:
@@ -42,7 +42,7 @@ rule rollout_optimum:
         result("logs/rollout_optimum-{part}.log"),
     benchmark:
         result("benchmarks/rollout_optimum-{part}.tsv")
-    priority: 3
+    priority: 4
     conda:
         "../../envs/examples.yaml"
     resources:
@@ -68,7 +68,7 @@ rule dataset:
         result("{branch}logs/dataset-{source}.log"),
     benchmark:
         result("{branch}benchmarks/dataset-{source}.tsv")
-    priority: 3
+    priority: 4
     conda:
         "../../envs/examples.yaml"
     resources:
@@ -92,7 +92,7 @@ rule dataset_optimum:
         result("logs/dataset_optimum.log"),
     benchmark:
         result("benchmarks/dataset_optimum.tsv")
-    priority: 3
+    priority: 4
     conda:
         "../../envs/examples.yaml"
     resources:
@@ -116,7 +116,7 @@ rule train:
         result("{branch}logs/train-{policy}-{seed}.log"),
     benchmark:
         result("{branch}benchmarks/train-{policy}-{seed}.tsv")
-    priority: 2
+    priority: 3
     conda:
         "../../envs/train.yaml"
     resources:

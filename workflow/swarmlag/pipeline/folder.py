@@ -1,10 +1,12 @@
 """What a run itself writes into a study's folder: its provenance, and what is out of date."""
 
 import atexit
+import gc
 import json
 import os
 import platform
 import sys
+import threading
 from collections.abc import Iterable
 from functools import cache, cached_property
 from importlib import metadata
@@ -70,6 +72,7 @@ class Folder:
             return
         if not workflow.output_settings.dryrun:
             locks.claim(path)
+            atexit.register(gc.freeze)  # or Python would spend half a second on its last collection
             atexit.register(self._finish)  # the hooks miss an idle run, and an interrupted one
         self._check_owner()
         recipes.mark_start()
@@ -108,6 +111,9 @@ class Folder:
 
     def succeed(self) -> None:
         self._complete = True
+        for thread in threading.enumerate():  # Snakemake's scheduler leaves some, a second long
+            if isinstance(thread, threading.Timer):
+                thread.cancel()
 
     @plain_errors(os._exit)
     def _record(self) -> None:

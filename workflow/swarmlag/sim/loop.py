@@ -13,6 +13,7 @@ from swarmlag.store.columns import Columns, concatenate
 from swarmlag.world.batch import Batch
 from swarmlag.world.fleet import Fleet
 from swarmlag.world.history import padded
+from swarmlag.world.inbox import Inbox, Own
 from swarmlag.world.radio import Radio
 from swarmlag.world.scenario import Scenario
 
@@ -51,6 +52,16 @@ class Flight:
             metrics.count_ages(radio.held)
             metrics.update(step + 1, fleet.pos)
             yield step + 1
+
+
+def compile_controller(scenario: Scenario, batch: Batch, setup: ControllerSetup) -> None:
+    """Ask it for one command, before the world's kernels are needed.
+
+    Jobs that start together with nothing compiled then share out that work instead of repeating it.
+    """
+    briefing = brief(scenario, batch[[0]], np.zeros(1, np.int32), setup.listening.nearest)
+    inbox = Inbox(batch.n_uavs, briefing.lanes, setup.listening)
+    setup.build(briefing).command(Own(briefing.lanes), inbox)
 
 
 def pieces(scenario: Scenario, batch: Batch, setup: ControllerSetup) -> Iterator[Batch]:

@@ -51,6 +51,16 @@ def flight(scenario, name="ardpf_delay", n_uavs=10, runs=1000, delay=2.0, policy
     return lambda: fly(scenario, batch, setup_of(name, scenario.study, policy))
 
 
+def on_arducopter(**link):
+    settings = {
+        "mission": {"laps": 1, "side": 100, "speed": 4},
+        "formation": {"frame": "world"},
+        "vehicle": {"preset": "arducopter"},
+        "link": {"model": "packet", "loss": 0.05, "burst": 3} | link,
+    }
+    return Scenario(resolve(settings))
+
+
 def jax():
     from tests.benchmarks.jax_peer import fly_on_jax
 
@@ -126,6 +136,11 @@ def links():
     names = ("packet link", "trace link", "follow with its filter")
     for name, other, target in zip(names, others, (">= 0.5", ">= 0.5", ">= 0.25"), strict=True):
         show(f"{name}: speed over ARD-PF on uniform", uniform / other, target)
+    real = on_arducopter()
+    (seconds,) = best(flight(real, "follow", delay=0.5))
+    rate = 1e4 * real.track.steps / seconds
+    ratio = rate * uniform / (1e4 * scenario_of().track.steps)
+    show("The same on packet and arducopter", ratio, "", f"{rate / 1e6:.1f} million UAV-steps/s")
 
 
 def channel():
@@ -152,9 +167,9 @@ def scaling():
     )
     per_pair = (large / (10 * 100 * 99)) / (usual / (1000 * 10 * 9))
     show("Cost of a pair per step: 100 UAVs over 10", per_pair, "<= 1")
-    near = scenario_of(link={"model": "packet", "hears": 4}, formation={"frame": "world"})
-    small, big = best(flight(near, "follow", 25, 80, 0.2), flight(near, "follow", 250, 8, 0.2))
-    show("Cost of a UAV that hears four: 250 UAVs over 25", big / small, "<= 1.5")
+    near = on_arducopter(hears=6)
+    small, big = best(flight(near, "follow", 16, 128, 0.2), flight(near, "follow", 256, 8, 0.2))
+    show("Cost of a UAV that hears six: 256 UAVs over 16", big / small, "<= 2")
     show("Ten times the runs: time", usual / few, "<= 11")
     show("Ten times the laps: time", long / few, "<= 11")
 

@@ -70,21 +70,22 @@ def _cut(vel: F32, turn: F32, route: F32, segments: F32, last: F32) -> None:
 
 
 @inline
-def _locate(segments: F32, facing: F32, offsets: F32, time: F32, sums: F32) -> None:
+def _locate(segments: F32, facing: F32, offsets: F32, now: F32, ahead: F32, sums: F32) -> None:
     clear(sums)
     pose = rows(Pose, sums)
-    turned, spent = pose.cos, pose.sin  # these rows are free until the end
+    turned = pose.cos  # this row is free until the end
     for index in range(len(segments)):
-        segment, rates = rows(Segment, segments[index]), segments[index, _RATES:]
-        for lane in range(len(time)):
-            spent[lane] = clip(time[lane] - segment.start[lane], f32(0), segment.span[lane])
-        for axis in range(len(rates)):
-            for lane in range(len(time)):
-                sums[axis, lane] += spent[lane] * rates[axis, lane]
-    for lane in range(len(time)):
+        segment = rows(Segment, segments[index])
+        for lane in range(len(now)):
+            spent = clip(now[lane] + ahead[lane] - segment.start[lane], f32(0), segment.span[lane])
+            pose.x[lane] += spent * segment.vx[lane]
+            pose.y[lane] += spent * segment.vy[lane]
+            pose.z[lane] += spent * segment.vz[lane]
+            turned[lane] += spent * segment.turn[lane]
+    for lane in range(len(now)):
         cos, sin = cos_sin(turned[lane])
         pose.cos[lane], pose.sin[lane] = rotate(cos, sin, facing[X, lane], facing[Y, lane])
-    for lane in range(len(time)):
+    for lane in range(len(now)):
         forward, left, up = at(offsets, lane)
         x, y = rotate(forward, left, pose.cos[lane], pose.sin[lane])
         pose.x[lane] += x
@@ -93,20 +94,16 @@ def _locate(segments: F32, facing: F32, offsets: F32, time: F32, sums: F32) -> N
 
 
 @kernel
-def _forecast(
-    segments: F32, facing: F32, offsets: F32, now: F32, ahead: F32, time: F32, poses: F32
-) -> None:
+def _forecast(segments: F32, facing: F32, offsets: F32, now: F32, ahead: F32, poses: F32) -> None:
     for index in range(len(ahead)):
-        for lane in range(len(now)):
-            time[lane] = now[lane] + ahead[index, lane]
-        _locate(segments, facing, offsets, time, poses[index])
+        _locate(segments, facing, offsets, now, ahead[index], poses[index])
 
 
 class Forecast:
     def __init__(self, offsets: F32, ahead: F32, knots: int) -> None:
         """Offsets are (xyz, lane); `ahead` is (time, lane), s. Only `knots` knots are read."""
         lanes = offsets.shape[1]
-        self._offsets, self._ahead, self._time = offsets, ahead, zeros(lanes)
+        self._offsets, self._ahead = offsets, ahead
         self._segments = zeros(knots + 2, len(Segment._fields), lanes)
         self._last = zeros(KNOT_FIELDS, lanes)
         self._poses = zeros(len(ahead), len(Pose._fields), lanes)
@@ -115,5 +112,5 @@ class Forecast:
         """A `Pose` at each of `ahead` past `now`, which counts from the message's sending."""
         segments = self._segments
         _cut(inbox.vel, inbox.turn, inbox.route, segments, self._last)
-        _forecast(segments, inbox.facing, self._offsets, now, self._ahead, self._time, self._poses)
+        _forecast(segments, inbox.facing, self._offsets, now, self._ahead, self._poses)
         return self._poses

@@ -2,9 +2,11 @@
 
 import os
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from swarmlag import api
@@ -12,6 +14,8 @@ from swarmlag.study.written import read_settings
 from tests.evidence.firmware.copter import TICK, VARIABLE, hangar
 from tests.evidence.firmware.following import fly_swarm
 from tests.evidence.firmware.leading import fly_auto
+from tests.evidence.test_il_preview import CALM, FRAMES, SETPOINTS, WAIT, shown
+from tests.evidence.test_real_vehicles import DELAYS, FIRST, judge
 from tests.studies import ROOT
 from tests.world.test_leaders import FLIGHTS, misses
 
@@ -122,6 +126,66 @@ def test_the_peak_error_of_il_preview_is_a_little_too_high(pool, policies):
     assert min(ratios) >= 0.8 and np.mean(ratios) >= 1
     if max(ratios) > 1.2:
         pytest.xfail(f"up to {max(ratios) - 1:.0%} too high, where the aim is 20%")
+
+
+CASES = list(product(("hill", "zigzag"), FRAMES))
+
+
+def calm(mission, frame, delay, controller, setpoints="velocity", **settings):
+    """Three UAVs in a V, with nothing left to chance."""
+    return api.load(
+        {
+            "controllers": [controller],
+            "mission": {"file": str(mission)},
+            "formation": {"frame": frame},
+            "vehicle": {"preset": "arducopter", "setpoints": setpoints} | CALM,
+            "link": {"model": "constant"},
+            "grid": {"n_uavs": 3, "d_sep": 8, "delay": delay},
+            "start_jitter": 0,
+            "runs": 1,
+        }
+        | settings
+    )
+
+
+def test_follow_beside_the_first_release_and_ardupilot(pool):
+    laws = {"ardupilot_follow": ("ardupilot_follow",), "first release": (FIRST,)}
+    laws |= {each: ("follow", each) for each in SETPOINTS}
+    worlds = {
+        (law, name, frame, delay): calm(
+            FLIGHTS / f"{name}.waypoints", frame, delay, *laws[law], safety={"controllers": []}
+        )
+        for law, (name, frame), delay in product(laws, CASES, DELAYS)
+    }
+    flying = {key: flights(pool, world, 1)[0] for key, world in worlds.items()}
+    table = pd.Series({key: flight.result().peak for key, flight in flying.items()}).unstack(0)
+    ours = [
+        api.simulate(worlds["acceleration", *key], "follow").e_form_max[0] for key in table.index
+    ]
+    print(
+        "\nWith acceleration setpoints, ours over the firmware's:",
+        (ours / table.acceleration).round(2).tolist(),
+    )
+    judge(table)
+    assert (ours > 0.8 * table.acceleration - 0.2).all()
+
+
+def test_il_preview_at_two_seconds_beside_follow_at_a_fifth(pool, policies, tmp_path):
+    """The missions get a NAV_DELAY before the take-off."""
+    flying = {}
+    for name, frame in CASES:
+        head, home, *items = (FLIGHTS / f"{name}.waypoints").read_text().splitlines()
+        rows = [home, f"0\t0\t3\t93\t{WAIT}\t-1\t-1\t-1\t0\t0\t0\t1", *items]
+        numbered = ("\t".join([str(n), *row.split("\t")[1:]]) for n, row in enumerate(rows))
+        (mission := tmp_path / f"{name}.waypoints").write_text("\n".join([head, *numbered]))
+        flying[name, frame] = {
+            "follow": flights(pool, calm(mission, frame, 0.2, "follow"), 1)[0],
+            "il_preview": flights(pool, calm(mission, frame, 2, "il_preview"), 1, policies[0])[0],
+        }
+    table = shown(
+        {case: {k: f.result().peak for k, f in row.items()} for case, row in flying.items()}
+    )
+    assert (table.il_preview <= table.follow).all()
 
 
 def failures(pool, factor, runs):

@@ -1,6 +1,5 @@
 """follow on the presets, on missions that its constants were not tuned on."""
 
-from dataclasses import replace
 from itertools import product
 
 import pandas as pd
@@ -9,7 +8,6 @@ import pytest
 from swarmlag.control.setup import setup_of
 from swarmlag.sim.loop import fly
 from swarmlag.world.batch import Batch
-from tests.evidence.first_follow import FirstFollow
 from tests.evidence.test_il_preview import CALM, SETPOINTS, SLOWER
 from tests.studies import ROOT, scenario
 
@@ -19,6 +17,7 @@ MISSIONS = {"example": ROOT / "data/example/mission.plan"} | {
     for name in ("hill", "zigzag", "survey", "nospeed")
 }
 CASES = list(product(MISSIONS, ("world", "heading")))
+FIRST = f"{ROOT / 'tests/evidence/first_follow.py'}:FirstFollow"
 DELAYS = (0.4, 0.8)
 AIMS = {"first release": 0.6, "ardupilot_follow": 0.5}  # shares of their peak errors
 
@@ -29,32 +28,27 @@ def world_of(mission, frame, noisy=False, **vehicle):
         formation={"file": str(ROOT / "data/example/formation.csv"), "frame": frame},
         vehicle={"preset": "arducopter"} | ({} if noisy else CALM) | vehicle,
         link={"model": "constant"},
+        controllers=[FIRST],
         start_jitter=0,
     )
 
 
-def peaks(name, build=None, **vehicle):
+def peaks(name, **vehicle):
     """By case and delay. No controller has the filter, so that the laws alone are compared."""
     found = {}
     for case in CASES:
         world = world_of(*case, **vehicle).changed({"safety.controllers": []})
         setup = setup_of(name, world.study)
         batch = Batch.of(5, [(6, delay) for delay in DELAYS], range(1))
-        runs = fly(world, batch, replace(setup, build=build or setup.build))
+        runs = fly(world, batch, setup)
         found |= {
             (*case, delay): peak for delay, peak in zip(DELAYS, runs["e_form_max"], strict=True)
         }
     return pd.Series(found)
 
 
-def test_the_peak_error_beside_the_first_release_and_ardupilot():
-    table = pd.DataFrame(
-        {
-            "ardupilot_follow": peaks("ardupilot_follow"),
-            "first release": peaks("follow", FirstFollow),
-            **{each: peaks("follow", setpoints=each) for each in SETPOINTS},
-        }
-    )
+def judge(table):
+    """Of peak errors, with a column for each of the rivals and of the setpoints."""
     print("", table.round(2).to_string(), sep="\n")
     met = {}
     for each, (rival, share) in product(SETPOINTS, AIMS.items()):
@@ -65,6 +59,17 @@ def test_the_peak_error_beside_the_first_release_and_ardupilot():
         assert ratios.max() < 1
         assert ratios.median() <= share
     assert met["acceleration", "ardupilot_follow"] == len(table)
+
+
+def test_the_peak_error_beside_the_first_release_and_ardupilot():
+    table = pd.DataFrame(
+        {
+            "ardupilot_follow": peaks("ardupilot_follow"),
+            "first release": peaks("FirstFollow"),
+            **{each: peaks("follow", setpoints=each) for each in SETPOINTS},
+        }
+    )
+    judge(table)
 
 
 @pytest.mark.parametrize("setpoints", SETPOINTS)

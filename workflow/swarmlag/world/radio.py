@@ -5,11 +5,10 @@ from importlib import import_module
 
 import numpy as np
 
-from swarmlag.kernel import F32, I32, f32, i32, inline, kernel, u32, zeros
+from swarmlag.kernel import F32, I32, f32, i32, inline, kernel
 from swarmlag.world.batch import Batch
 from swarmlag.world.coverage import Coverage
 from swarmlag.world.fleet import Fleet
-from swarmlag.world.geometry import Vector, X, Y, Z, put
 from swarmlag.world.history import fetch, keep, padded, ring_of
 from swarmlag.world.inbox import LEADER, Inbox, Listening
 from swarmlag.world.leader_messages import LeaderMessages

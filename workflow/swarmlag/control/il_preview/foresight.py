@@ -5,6 +5,7 @@ filter would climb away from it.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from swarmlag.control.forecast import Forecast
 from swarmlag.kernel import F32, f32, kernel, zeros
@@ -14,25 +15,29 @@ _CHORD = 0.5  # s of route over which the leader's velocity is taken
 
 
 @kernel
-def _foresee(poses: F32, was: F32, went: F32, age: F32, stale: float, pos: F32, vel: F32) -> None:
+def _foresee(
+    poses: F32, was: F32, went: F32, age: F32, by_route: NDArray[np.bool_], pos: F32, vel: F32
+) -> None:
     for axis in range(3):
-        now, later, sent, told = poses[0, axis], poses[1, axis], was[axis], went[axis]
+        now, later, sent, speed = poses[0, axis], poses[1, axis], was[axis], went[axis]
         for lane in range(len(age)):
-            moving, old = (later[lane] - now[lane]) * f32(1 / _CHORD), age[lane] > f32(stale)
-            vel[axis, lane] = moving if old else told[lane]
-            pos[axis, lane] = sent[lane] + (now[lane] - moving * age[lane] if old else f32(0))
+            moving, routed = (later[lane] - now[lane]) * f32(1 / _CHORD), by_route[lane]
+            vel[axis, lane] = moving if routed else speed[lane]
+            pos[axis, lane] = sent[lane] + (now[lane] - moving * age[lane] if routed else f32(0))
 
 
 class Foresight:
-    def __init__(self, lanes: int, stale: float) -> None:
-        """A message that is less than `stale` seconds old is a better guide than its route."""
+    def __init__(self, lanes: int) -> None:
         ahead = np.tile(np.array([[0], [_CHORD]], np.float32), lanes)
         self._forecast = Forecast(zeros(3, lanes), ahead, KNOTS)
-        self._stale, self._message = stale, Motion(lanes)
+        self._message = Motion(lanes)
 
-    def __call__(self, inbox: Inbox) -> Motion:
-        """A message of the same age that would lead there in a straight line."""
+    def __call__(self, inbox: Inbox, by_route: NDArray[np.bool_]) -> Motion:
+        """A message of the same age that would lead there in a straight line.
+
+        It is the real one in the lanes that are not to go `by_route`.
+        """
         message, age = self._message, inbox.age[LEADER]
         sent = inbox.pos[LEADER], inbox.vel[LEADER], age
-        _foresee(self._forecast(inbox, age), *sent, self._stale, message.pos, message.vel)
+        _foresee(self._forecast(inbox, age), *sent, by_route, message.pos, message.vel)
         return message

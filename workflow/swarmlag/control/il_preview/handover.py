@@ -83,7 +83,7 @@ class Handover:
         self._tuning, self._stale = np.array(tuning, np.float32), tuning.stale
         self._strain = zeros(3, briefing.lanes)
         self._doubt, self._announced = zeros(3, briefing.lanes), zeros(briefing.lanes)
-        self._foresight = Foresight(briefing.lanes, tuning.stale)
+        self._foresight = Foresight(briefing.lanes)
         self._vehicle = limits.a_max, briefing.vehicle.response
 
     def __call__(
@@ -96,7 +96,8 @@ class Handover:
         _mix(reach, inbox.age, self._strain, self._tuning, plain, wish)
         # `follow` has set its own doubt. While it has a share, the smaller of the two counts.
         doubt_drift(own.pos, own.vel, reference.pos, reference.vel, self._doubt)
-        ours = (self._doubt < own.doubt)[ANY_WAY] | (inbox.age[LEADER] > self._stale)
+        stale = inbox.age[LEADER] > self._stale
+        ours = (self._doubt < own.doubt)[ANY_WAY] | stale
         np.copyto(own.doubt, self._doubt, where=ours & (reach > 0))
         doubt_leader(reach, inbox.vel, inbox.age, *self._vehicle, self._announced, own.doubt)
-        own.foreseen = self._foresight(inbox)
+        own.foreseen = self._foresight(inbox, stale & (reach > 0))

@@ -37,5 +37,6 @@ evidence: .venv/extras
 benchmark: .venv/extras
 	$(BIN)/python -m tests.benchmarks.ratios
 	$(BIN)/python -m tests.benchmarks.builds
+	$(BIN)/python -m tests.benchmarks.features
 	$(BIN)/python -m tests.benchmarks.flight_logs
 	$(BIN)/python -m tests.benchmarks.fly

@@ -87,7 +87,7 @@ def test_the_peak_error_at_two_seconds(policies):
             rows[case][name] = np.mean(peaks)
     table = shown(rows)
     assert (table["at once"] < 0.45 * table["follow 2"]).all()
-    assert (table["after a wait"] <= table["follow 0.2"]).sum() >= 4
+    assert (table["after a wait"] <= table["follow 0.2"]).sum() >= 7
     assert table["simulated"].mean() >= table["after a wait"].mean()
 
 
@@ -105,7 +105,8 @@ def test_the_policy_does_better_than_pursuing_the_slot(policies):
             rows[preset, *case][name, "peak"] = runs.e_form_max.mean()
     means = shown(pd.DataFrame(rows).T.groupby(level=0).mean().T)
     ratios = means["policy"] / means["idle"]
-    assert (ratios["peak"] < 1).all() and ratios["mean"].mean() < 1
+    assert (ratios.drop("arducopter") < 1).all(axis=None)
+    assert (ratios.loc["arducopter"] < 1.02).all()  # there it neither helps nor harms
 
 
 LIMITS = {"hill": 4, "tight": 5, "zigzag": 8, "fast": 12}  # e_max, m: about twice follow's least

@@ -47,6 +47,16 @@ def test_a_recorded_flight_is_predicted_from_its_mission(preset):
     assert preset == "paper" or misses_in(world).max() < 0.4 * straight_on.max()
 
 
+@pytest.mark.parametrize(("wait", "lift_off"), [(0, 1.6), (3, 4.6)])
+def test_noise_on_the_ground_does_not_bring_the_announced_take_off_forward(wait, lift_off):
+    """The armed firmware lifted off after so many seconds. That is the route's first knot."""
+    world = survey(file=PLAN)
+    holds = np.append(wait, world.waypoints.hold[1:])
+    announcer = Announcer(replace(world, waypoints=replace(world.waypoints, hold=holds)))
+    route = announcer.route([0, 0, 0.03], [0, 0, 0.03], 0.1)
+    assert route[0, 0] == pytest.approx(lift_off, abs=0.3)
+
+
 def test_a_prediction_uses_nothing_of_the_recorded_future():
     world = survey(file=FLOWN, plan=PLAN)
     cut = replace(world, waypoints=world.waypoints.taken(slice(300)))

@@ -36,6 +36,14 @@ def plan_of(scenario: Scenario) -> Track | None:
     return replace(plan, pos=plan.pos + scenario.route.pos[0] - mission.pos[0])
 
 
+def _head_start(scenario: Scenario) -> float:
+    """Seconds by which a leader that is already armed takes off sooner than its plan."""
+    mission = scenario.plan or scenario.route
+    name = leader_for(scenario.study.vehicle.preset, scenario.plan or scenario.waypoints)
+    arming = AUTOPILOTS[name].arming if name in AUTOPILOTS and mission.on_ground else 0.0
+    return max(arming - float(mission.hold[0]), 0.0)
+
+
 def _blurred(track: Track, dt: float) -> Track:
     reach = min(round(_BLUR_SECONDS / dt), track.steps)
     pos, vel, heading = (
@@ -52,9 +60,10 @@ class Announcer:
         self, scenario: Scenario, plan: Track | None = None, preview: float | None = None
     ) -> None:
         """Unless they are given, the plan is the mission's and the preview is `link.preview`."""
+        start = 0.0 if plan else _head_start(scenario)
         study, plan = scenario.study, plan or plan_of(scenario)
         preview = study.link.preview if preview is None else preview
-        self._progress = Progress(plan, study.dt) if plan and preview else None
+        self._progress = Progress(plan, study.dt, start) if plan and preview else None
         if plan and preview:
             self._routes = announce(plan, study.dt, preview, closely=study.vehicle.lag > 0)
             self._strides, self._vel, self._heading = (

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +38,7 @@ class Limits(NamedTuple):
     lag: float  # s until a command takes effect
     reaction: float  # s in which a gap may be used up
     drift: float  # m/s at which a neighbour may stray from its course
+    jostle: float  # m/s at which gusts alone may make a pair close in
     leader_speed: float
     release: float  # m a step, by which a passing height is given up
     timeout: float  # s of silence after which followers hold
@@ -80,6 +82,7 @@ def limits_of(safety: Safety, timeout: float, briefing: Briefing) -> Limits:
         lag=vehicle.response,
         reaction=max(_QUICKEST, vehicle.response, 2 * briefing.dt),
         drift=safety.drift * vehicle.v_max,
+        jostle=_SIGMAS * math.sqrt(2) * vehicle.gust,
         leader_speed=briefing.leader_speed,
         release=min(_SINK * vehicle.v_max, vehicle.descent) * briefing.dt,
         timeout=timeout,

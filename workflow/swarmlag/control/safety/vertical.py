@@ -66,11 +66,19 @@ def _nearest(x: float, y: float, vx: float, vy: float, within: float) -> float:
 
 @inline
 def _closing_in(
-    x: float, y: float, vx: float, vy: float, follower: Follower, pair: Pair, lane: int
+    x: float,
+    y: float,
+    vx: float,
+    vy: float,
+    follower: Follower,
+    pair: Pair,
+    limits: Limits,
+    lane: int,
 ) -> float:
     """The room that is left after a climb's time, if the pair goes on closing ever faster."""
     now = norm(x, y, f32(0))
     closing = now - _nearest(x, y, vx, vy, pair.notice[lane])
+    closing = max(closing - f32(limits.jostle) * pair.notice[lane], f32(0))
     return now + follower.allowance[lane] - f32(_HASTENS) * closing
 
 
@@ -98,7 +106,7 @@ def pass_leader(
         vx, vy = vel[X, lane] - went[X, lane], vel[Y, lane] - went[Y, lane]
         course = _nearest(x, y, vx, vy, pair.notice[lane] * unrest) - unseen(stale, limits)
         room = max(by_speed, course, _no_nearer(seen, follower, pair, lane))
-        room = min(room, _closing_in(x, y, vx, vy, follower, pair, lane) if lags else room)
+        room = min(room, _closing_in(x, y, vx, vy, follower, pair, limits, lane) if lags else room)
         room = room if stale < pair.exposed[lane] else f32(0)
         lift[lane] = max(lift[lane], _lift_for(room, follower.passing[lane], pair, lane))
 

@@ -44,15 +44,24 @@ def _nearest(plan: F64, state: F64, expected: float, reach: float, slip: float, 
 class Progress:
     """It uses nothing of the future, so a real leader can compute it from its telemetry."""
 
-    def __init__(self, plan: Track, dt: float) -> None:
+    def __init__(self, plan: Track, dt: float, start: float = 0.0) -> None:
+        """It is first looked for `start` seconds into its plan, or noise would pick a place."""
         speed = np.linalg.norm(plan.vel, axis=1).max()
         self._misses = speed * np.repeat([_POSITION_SECONDS, _VELOCITY_SHARE], 3)
         self._plan = np.hstack([plan.pos, plan.vel]) / self._misses
         self._dt, self._found, self._searches = dt, np.zeros(2), 0
-        self._place, self._on_plan, self._behind = 0.0, False, 0.0
+        self._place, self._on_plan, self._behind = start / dt, True, 0.0
+        self._first = True
 
     def step(self, state: F64, elapsed: float) -> float:
         """The place in steps, from position and velocity; NaN if it is not flying its plan."""
+        place, first, self._first = self._find(state, elapsed), self._first, False
+        if first and not self._on_plan:  # it was started in mid-flight
+            self._searches = 0
+            return self._find(state, elapsed)
+        return place
+
+    def _find(self, state: F64, elapsed: float) -> float:
         dt, state = self._dt, state / self._misses
         if not np.isfinite(state).all():
             return math.nan

@@ -24,7 +24,7 @@ USUAL = {
     "budget": {"build": False},
     "runs": 30,
 }
-BUDGET = {"budget": {"build": True, "reliability": 0.9}}
+NEAR = {"link": {"hears": 4}}
 FEATURES = {
     "arducopter": {},
     "px4": {"vehicle": {"preset": "px4"}},
@@ -34,11 +34,11 @@ FEATURES = {
     "ardupilot_follow": {"controllers": ["ardupilot_follow"]},
     "wifi": {"link": {"model": "channel", "radio": "wifi", "rate": 5}},
     "relay": {"link": {"model": "channel", "radio": "espnow", "rate": 2, "relay": True}},
-    "hears": {"link": {"hears": 4}},
+    "hears": NEAR,
     "failsafe": {"link": {"outages": [{"uav": 0, "seconds": 8}]}, "failsafe": {"action": "hold"}},
     "sweep": {"sweep": {"link.loss": [0, 0.1, 0.3]}},
-    "budget": BUDGET,
-    "envelope": {"budget": {"reliability": 0.9}, "envelope": ["mission.speed"]},
+    "budget": NEAR | {"budget": {"build": True, "reliability": 0.9}},
+    "envelope": NEAR | {"budget": {"reliability": 0.9}, "envelope": ["mission.speed"]},
 }
 SIZES = {
     "usual": {},

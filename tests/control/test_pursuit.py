@@ -5,7 +5,7 @@ import pytest
 
 from swarmlag.control.pursuit import Pursuit, gain_of, tuning_of
 from swarmlag.kernel import zeros
-from swarmlag.sim.shaping import boost, shape
+from swarmlag.sim.shaping import Shaping
 from swarmlag.study.resolve import resolve
 from swarmlag.world.announcement import announce
 from swarmlag.world.inbox import Motion, Own
@@ -39,10 +39,10 @@ def approach(study, vehicle):
     state, target, pursue = Own(8), Motion(8), Pursuit(tuning_of(study, believed))
     target.pos[0, :4], target.pos[2, 4:] = np.split(distances, 2)
     dynamics, (wish, calm), left = dynamics_of(vehicle, 0.1, 8), zeros(2, 3, 8), []
+    shaping = Shaping(believed, state)
     for _ in range(300):
         pursue(state, target, target.vel, wish)
-        shape(wish, state.command, believed, 0.1)
-        boost(state, believed)
+        shaping.send(wish, 0.1)
         mean_vel, state.vel[:] = dynamics.advance(state.command, state.boost, calm)
         state.pos += 0.1 * mean_vel
         left.append((target.pos - state.pos).sum(axis=0) / distances)

@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 
 from swarmlag.analysis.criteria import is_stable, passes
-from swarmlag.sim.shaping import shape
+from swarmlag.sim.shaping import Shaping
 from swarmlag.study.resolve import resolve
+from swarmlag.world.inbox import Own
 from swarmlag.world.vehicles import describe
 from swarmlag.world.vehicles.playback import velocities
 from tests.control.test_follow import along
@@ -32,11 +33,11 @@ def test_a_preset_responds_as_its_control_law_does_on_rotorpy(preset, kind, most
         [vehicle.v_max],
         [vehicle.climb],
     ]
-    bodies, command = getattr(autopilots, kind)(np.zeros((20, 3))), np.zeros((3, 20), np.float32)
-    commands, real = [], []
+    bodies, own = getattr(autopilots, kind)(np.zeros((20, 3))), Own(20)
+    shaping, commands, real = Shaping(vehicle, own), [], []
     for wish in wishes.astype(np.float32).repeat(30, axis=0):
-        shape(wish, command, vehicle, 0.1)
-        commands.append(command.T.astype(float))
+        shaping.send(wish, 0.1)
+        commands.append(own.command.T.astype(float))
         real.append(bodies.sensed("v"))
         list(bodies.fly(commands[-1], 0.1))
     modelled = np.stack([velocities(vehicle, each, 0.1) for each in np.stack(commands, 1)], 1)

@@ -8,9 +8,9 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from swarmlag import kernel
 from swarmlag.errors import InputError
 from swarmlag.home import PACKAGE
+from swarmlag.kernel import cache
 from swarmlag.pipeline import locks
 from swarmlag.pipeline.code import Files, unchanged
 from tests.studies import build, write_study
@@ -112,16 +112,16 @@ input()"""
 
 def test_unlike_processors_keep_their_kernels_apart(monkeypatch, tmp_path):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
-    monkeypatch.setattr(kernel, "_processor", kernel._processor.__wrapped__)
+    monkeypatch.setattr(cache, "_processor", cache._processor.__wrapped__)
     folders = set()
     for name, features in (("a", "+avx2"), ("a", "-avx2"), ("b", "+avx2"), ("a", "+avx2")):
-        monkeypatch.setattr(kernel, "get_host_cpu_name", lambda name=name: name)
-        monkeypatch.setattr(kernel, "get_host_cpu_features", lambda features=features: features)
-        folders.add(kernel._cache_folder.__wrapped__("swarmlag.sim.metrics"))
+        monkeypatch.setattr(cache, "get_host_cpu_name", lambda name=name: name)
+        monkeypatch.setattr(cache, "get_host_cpu_features", lambda features=features: features)
+        folders.add(cache.cache_folder.__wrapped__("swarmlag.sim.metrics"))
     assert len(folders) == 3
 
 
 def test_a_kernels_cache_covers_a_module_that_is_imported_whole():
-    assert (PACKAGE / "pipeline/workload.py").read_bytes() in kernel._sources(
+    assert (PACKAGE / "pipeline/workload.py").read_bytes() in cache._sources(
         "swarmlag.pipeline.plan"
     )

@@ -6,7 +6,7 @@ import pytest
 from swarmlag.control.setup import setup_of
 from swarmlag.errors import InputError
 from swarmlag.sim.loop import fly
-from swarmlag.sim.shaping import shape
+from swarmlag.sim.shaping import Shaping
 from swarmlag.study.resolve import resolve
 from swarmlag.world.batch import Batch
 from swarmlag.world.fleet import Fleet
@@ -22,9 +22,12 @@ QUIET = {"position_noise": 0, "gust": 0}
 def fleet_after(steps, wish, runs=1, n_uavs=2, dt=0.1, wind=None, **vehicle):
     world = scenario(vehicle=vehicle, dt=dt, wind=wind, grid={"delay": 1}, mission={"speed": 0.8})
     fleet, believed = Fleet(world, Batch.of(n_uavs, [(5, 0)], range(runs))), describe(world.study)
+    shaping, wishes = (
+        Shaping(believed, fleet.own),
+        np.tile(np.float32(wish)[:, None], fleet.pos.shape[1]),
+    )
     for step in range(steps):
-        wishes = np.tile(np.float32(wish)[:, None], fleet.pos.shape[1])
-        shape(wishes, fleet.own.command, believed, dt)
+        shaping.send(wishes, dt)
         fleet.move(step)
     return fleet
 

@@ -1,11 +1,11 @@
 """From the paper's control input to a velocity command."""
 
-from swarmlag.kernel import F32, f32, kernel
+from swarmlag.kernel import F32, f32, kernel, lanes_of
 
 
 @kernel
-def accelerate(command: F32, u: F32, dt: float) -> None:
+def accelerate(dt: float, u: F32, command: F32) -> None:
     """Turn u into v[k] + u·dt, in place (Eq. 17; the vehicle saturates it)."""
     for axis in range(3):
-        for lane in range(u.shape[1]):
+        for lane in lanes_of(u):
             u[axis, lane] = command[axis, lane] + u[axis, lane] * f32(dt)

@@ -3,49 +3,44 @@
 import math
 
 from swarmlag.control.acceleration import accelerate
-from swarmlag.kernel import F32, f32, kernel, zeros
+from swarmlag.kernel import F32, bind, f32, kernel, lanes_of, zeros
 from swarmlag.settings import Study
 from swarmlag.sim.protocol import Briefing
-from swarmlag.world.geometry import X, Y, Z, at, minus, put, rotate
+from swarmlag.world.geometry import X, Y, at, dot, minus, plus, put, rotate, times
 from swarmlag.world.inbox import LEADER, Inbox, Own
 
 
 @kernel
 def _field(
-    pos: F32, peers: F32, facing: F32, offsets: F32, gains: tuple[float, float, float], u: F32
+    offsets: F32, k_att: float, k_rep: float, eps: float, u: F32, pos: F32, peers: F32, facing: F32
 ) -> None:
     """Eq. 16, on delayed positions as in Eq. 11–12. The leader repels too."""
-    k_att, k_rep, epsilon = f32(gains[0]), f32(gains[1]), f32(gains[2])
-    lanes = pos.shape[1]
-    for lane in range(lanes):
+    for lane in lanes_of(pos):
         forward, left, up = at(offsets, lane)
-        put(u, lane, (*rotate(forward, left, facing[X, lane], facing[Y, lane]), up))
-    for axis in range(3):
-        for lane in range(lanes):
-            u[axis, lane] = k_att * (peers[LEADER, axis, lane] - pos[axis, lane] + u[axis, lane])
+        offset = (*rotate(forward, left, facing[X, lane], facing[Y, lane]), up)
+        put(u, lane, times(f32(k_att), plus(minus(at(peers[LEADER], lane), at(pos, lane)), offset)))
     for index in range(len(peers)):
-        peer = peers[index]
-        for lane in range(lanes):
-            x, y, z = minus(at(pos, lane), at(peer, lane))
-            squared = x * x + y * y + z * z
-            push = k_rep / (squared * math.sqrt(squared) + epsilon)
-            u[X, lane] += push * x
-            u[Y, lane] += push * y
-            u[Z, lane] += push * z
+        for lane in lanes_of(pos):
+            away = minus(at(pos, lane), at(peers[index], lane))
+            squared = dot(away, away)
+            push = f32(k_rep) / (squared * math.sqrt(squared) + f32(eps))
+            put(u, lane, plus(at(u, lane), times(push, away)))
 
 
 class ArdPf:
     def __init__(self, study: Study, briefing: Briefing, policy: None = None) -> None:
-        self._gains = (study.ardpf.k_att, study.ardpf.k_rep, study.ardpf.epsilon)
-        self._offsets, self._dt = briefing.lane_offsets, briefing.dt
+        gains = (study.ardpf.k_att, study.ardpf.k_rep, study.ardpf.epsilon)
         self._u = zeros(3, briefing.lanes)
+        self._field = bind(_field, briefing.lane_offsets, *gains, self._u)
+        self._accelerate = bind(accelerate, briefing.dt, self._u)
 
     def acceleration(self, own: Own, inbox: Inbox) -> F32:
-        _field(own.pos, inbox.pos, inbox.facing, self._offsets, self._gains, self._u)
+        self._field(own.pos, inbox.pos, inbox.facing)
         return self._u
 
     def command(self, own: Own, inbox: Inbox) -> F32:
-        accelerate(own.command, self.acceleration(own, inbox), self._dt)
+        self.acceleration(own, inbox)
+        self._accelerate(own.command)
         return self._u
 
 

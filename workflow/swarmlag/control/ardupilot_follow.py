@@ -6,10 +6,9 @@ quickest: with no shared clock, it can see a link's jitter and not its constant 
 """
 
 import math
+from typing import NamedTuple
 
-import numpy as np
-
-from swarmlag.kernel import F32, f32, inline, kernel, zeros
+from swarmlag.kernel import F32, bind, f32, inline, kernel, lanes_of, rows, zeros
 from swarmlag.settings import Study
 from swarmlag.sim.protocol import Briefing
 from swarmlag.world.geometry import X, Y, at, minus, norm, put, rotate
@@ -23,19 +22,25 @@ _BATCH = 100  # messages after which the least delay is taken afresh
 _NEVER = 1e9  # s
 
 
-@kernel
-def _note_delays(
-    age: F32, silence: F32, dt: float, last_age: F32, least: F32, batch_least: F32, count: F32
-) -> None:
-    """Keep `least`, the part of the delay that is taken for a difference of the clocks."""
-    for lane in range(len(least)):
-        if age[LEADER, lane] < last_age[lane] + f32(dt / 2):  # a new message
-            delay = age[LEADER, lane] - silence[lane]
-            least[lane], batch_least[lane] = min(least[lane], delay), min(batch_least[lane], delay)
-            count[lane] += f32(1)
-            if count[lane] == f32(_BATCH):
-                least[lane], batch_least[lane], count[lane] = batch_least[lane], f32(_NEVER), f32(0)
-        last_age[lane] = age[LEADER, lane]
+class _Delays(NamedTuple):
+    last_age: F32  # of the leader's message, at the last step
+    least: F32  # the part of the delay that is taken for a difference of the clocks
+    batch_least: F32
+    messages: F32  # in this batch
+    elapsed: F32  # s by which the leader's position is carried on
+
+
+@inline
+def _note_delays(age: F32, silence: F32, dt: float, noted: _Delays) -> None:
+    for lane in lanes_of(age):
+        new = age[lane] < noted.last_age[lane] + f32(dt / 2)
+        delay = age[lane] - silence[lane] if new else f32(_NEVER)
+        least, of_batch = min(noted.least[lane], delay), min(noted.batch_least[lane], delay)
+        count = noted.messages[lane] + f32(new)
+        if count == f32(_BATCH):
+            least, of_batch, count = of_batch, f32(_NEVER), f32(0)
+        noted.least[lane], noted.batch_least[lane], noted.messages[lane] = least, of_batch, count
+        noted.last_age[lane], noted.elapsed[lane] = age[lane], max(age[lane] - least, silence[lane])
 
 
 @inline
@@ -49,11 +54,22 @@ def _pull(distance: float, gain: float, braking: float) -> float:
 
 @kernel
 def _command(
-    own: F32, pos: F32, vel: F32, elapsed: F32, facing: F32, offsets: F32, gain: float, wish: F32
+    offsets: F32,
+    gain: float,
+    dt: float,
+    delays: F32,
+    wish: F32,
+    own: F32,
+    pos: F32,
+    vel: F32,
+    ages: F32,
+    silence: F32,
+    facing: F32,
 ) -> None:
-    leader_pos, leader_vel = pos[LEADER], vel[LEADER]
-    for lane in range(len(elapsed)):
-        (vx, vy, vz), time = at(leader_vel, lane), elapsed[lane]
+    leader_pos, leader_vel, noted = pos[LEADER], vel[LEADER], rows(_Delays, delays)
+    _note_delays(ages[LEADER], silence, dt, noted)
+    for lane in lanes_of(own):
+        (vx, vy, vz), time = at(leader_vel, lane), noted.elapsed[lane]
         x, y, z = minus(at(leader_pos, lane), at(own, lane))
         x, y, z = x + vx * time, y + vy * time, z + vz * time
         following = f32(time <= f32(_TIMEOUT) and norm(x, y, z) <= f32(_FURTHEST))
@@ -69,18 +85,13 @@ def _command(
 
 class ArduPilotFollow:
     def __init__(self, study: Study, briefing: Briefing) -> None:
-        lanes = briefing.lanes
-        self._gain, self._dt = study.ardupilot_follow.gain, briefing.dt
-        self._offsets, self._wish = briefing.lane_offsets, zeros(3, lanes)
-        self._last_age, self._count = zeros(lanes) - _NEVER, zeros(lanes)
-        self._least, self._batch_least = zeros(2, lanes) + _NEVER
+        self._wish, delays = zeros(3, briefing.lanes), zeros(len(_Delays._fields), briefing.lanes)
+        noted, gain = _Delays(*delays), study.ardupilot_follow.gain
+        noted.last_age[:], noted.least[:], noted.batch_least[:] = -_NEVER, _NEVER, _NEVER
+        self._command = bind(_command, briefing.lane_offsets, gain, briefing.dt, delays, self._wish)
 
     def command(self, own: Own, inbox: Inbox) -> F32:
-        delays = self._last_age, self._least, self._batch_least, self._count
-        _note_delays(inbox.age, inbox.silence, self._dt, *delays)
-        elapsed = np.maximum(inbox.age[LEADER] - self._least, inbox.silence)
-        slot = inbox.facing, self._offsets
-        _command(own.pos, inbox.pos, inbox.vel, elapsed, *slot, self._gain, self._wish)
+        self._command(own.pos, inbox.pos, inbox.vel, inbox.age, inbox.silence, inbox.facing)
         return self._wish
 
 

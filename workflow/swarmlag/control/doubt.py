@@ -1,12 +1,12 @@
 """How far a follower may stray before it could climb out of the way.
 
 The safety filter judges by old messages, and a real vehicle takes seconds to change its height.
-The controller knows sooner that it cannot keep up, and says so in `Own.doubt`: its rows are a
+The controller knows sooner that it cannot keep up, and says so in `Advice.doubt`: its rows are a
 displacement in x and y, and a further distance in any direction.
 """
 
-from swarmlag.kernel import F32, f32, kernel
-from swarmlag.world.geometry import X, Y, at, norm
+from swarmlag.kernel import F32, f32, kernel, lanes_of
+from swarmlag.world.geometry import at, minus, norm, plus, put, times
 from swarmlag.world.inbox import LEADER
 
 ANY_WAY = 2
@@ -17,12 +17,10 @@ _VEERS = 0.35  # share of that by which it may end elsewhere
 
 @kernel
 def doubt_drift(pos: F32, vel: F32, target_pos: F32, target_vel: F32, doubt: F32) -> None:
-    for axis in range(2):
-        for lane in range(doubt.shape[1]):
-            drift = f32(_AHEAD) * (vel[axis, lane] - target_vel[axis, lane])
-            doubt[axis, lane] = f32(_WORSE) * (pos[axis, lane] - target_pos[axis, lane] + drift)
-    for lane in range(doubt.shape[1]):
-        doubt[ANY_WAY, lane] = f32(_VEERS) * norm(doubt[X, lane], doubt[Y, lane], f32(0))
+    for lane in lanes_of(doubt):
+        drift = times(f32(_AHEAD), minus(at(vel, lane), at(target_vel, lane)))
+        x, y, _ = times(f32(_WORSE), plus(minus(at(pos, lane), at(target_pos, lane)), drift))
+        put(doubt, lane, (x, y, f32(_VEERS) * norm(x, y, f32(0))))
 
 
 @kernel
@@ -33,7 +31,7 @@ def doubt_leader(
 
     `reach` is the seconds of route in its message, and `announced` the most so far.
     """
-    for lane in range(len(reach)):
+    for lane in lanes_of(reach):
         late, speed = age[LEADER, lane] + f32(lag), norm(*at(vel[LEADER], lane))
         unseen = late * min(f32(a_max) * late, f32(2) * speed)
         announced[lane] = max(announced[lane], reach[lane])

@@ -7,17 +7,18 @@ one per announced knot, and a last one that goes straight on for ever.
 import math
 from typing import NamedTuple
 
-from swarmlag.kernel import F32, clear, f32, inline, kernel, rows, zeros
-from swarmlag.world.geometry import X, Y, at, clip, cos_sin, rotate
+from swarmlag.kernel import F32, aligned, bind, clear, f32, inline, kernel, lanes_of, rows, zeros
+from swarmlag.world.geometry import Vector, X, Y, at, clip, cos_sin, minus, plus, put, rotate, times
 from swarmlag.world.inbox import KNOT_FIELDS, KNOT_POS, KNOT_TIME, LEADER, Inbox
 
 BLIND_TURN = math.pi / 4  # a turn under way is assumed to go on for at most this angle
 _RATES = 2  # the first of a segment's rates
+_TURNED = 3  # the row of a pose that holds an angle until its cosine is known
 
 
 class Segment(NamedTuple):
     start: F32  # s after the message was sent
-    span: F32  # s
+    span: F32  # s; of the last segment, only the turn ends then
     vx: F32
     vy: F32
     vz: F32
@@ -40,77 +41,86 @@ def trusted_age(age: float, silence: float, timeout: float) -> float:
     return max(age - max(silence - timeout, f32(0)), f32(0))
 
 
+@inline
+def _cut_knot(knot: F32, rates: F32, last: F32, segment: F32) -> None:
+    """From the `last` knot to this one. An unused knot has no span, and keeps the `rates`."""
+    start, spans = rows(Segment, segment)[:_RATES]
+    for lane in lanes_of(knot):
+        before = last[KNOT_TIME, lane]
+        span = max(knot[KNOT_TIME, lane] - before, f32(0))
+        start[lane], spans[lane], last[KNOT_TIME, lane] = before, span, before + span
+    for axis in range(len(rates)):
+        here, there, rate = knot[KNOT_POS + axis], last[KNOT_POS + axis], rates[axis]
+        for lane in lanes_of(knot):
+            span, old, new, kept = spans[lane], there[lane], here[lane], rate[lane]
+            rate[lane] = segment[_RATES + axis, lane] = (new - old) / span if span > 0 else kept
+            there[lane] = new if span > 0 else old
+
+
 @kernel
-def _cut(vel: F32, turn: F32, route: F32, segments: F32, last: F32) -> None:
-    lanes, blind, onward = len(turn), rows(Segment, segments[0]), rows(Segment, segments[-1])
-    rates = segments[-1, _RATES:]
-    clear(last)
-    for axis in range(3):
-        for lane in range(lanes):
-            rates[axis, lane] = vel[LEADER, axis, lane]
-    for index in range(len(segments) - 2):
-        knot, segment = route[index], rows(Segment, segments[index + 1])
-        for lane in range(lanes):
-            start, span = last[KNOT_TIME, lane], knot[KNOT_TIME, lane] - last[KNOT_TIME, lane]
-            segment.start[lane], segment.span[lane] = start, max(span, f32(0))
-            last[KNOT_TIME, lane] = start + max(span, f32(0))
-        for axis in range(len(rates)):
-            here, before, rate = knot[KNOT_POS + axis], last[KNOT_POS + axis], rates[axis]
-            for lane in range(lanes):
-                span, old, new, kept = segment.span[lane], before[lane], here[lane], rate[lane]
-                rate[lane] = (new - old) / span if span > 0 else kept
-                before[lane] = new if span > 0 else old
-            for lane in range(lanes):
-                segments[index + 1, _RATES + axis, lane] = rate[lane]
-    for lane in range(lanes):
-        announced = last[KNOT_TIME, lane]
-        onward.start[lane], onward.span[lane], onward.turn[lane] = announced, math.inf, 0
-        blind.turn[lane] = f32(0) if announced > 0 else turn[lane]
-        blind.span[lane] = f32(BLIND_TURN) / (abs(turn[lane]) + f32(1e-9))
+def _cut(segments: F32, last: F32, vel: F32, turn: F32, route: F32) -> None:
+    onward, rates = rows(Segment, segments[-1]), segments[-1, _RATES:]
+    for lane in lanes_of(turn):
+        put(rates, lane, at(vel[LEADER], lane))
+    if len(segments) > 1:
+        clear(last)
+    for index in range(len(segments) - 1):
+        _cut_knot(route[index], rates, last, segments[index])
+    for lane in lanes_of(turn):
+        onward.start[lane] = announced = last[KNOT_TIME, lane]
+        onward.turn[lane] = f32(0) if announced > 0 else turn[lane]
+        onward.span[lane] = f32(BLIND_TURN) / (abs(turn[lane]) + f32(1e-9))
 
 
 @inline
-def _locate(segments: F32, facing: F32, offsets: F32, now: F32, ahead: F32, sums: F32) -> None:
+def _along_route(segments: F32, now: F32, ahead: F32, sums: F32) -> None:
+    """How far these take the leader in x, y and z, and by what angle it turns."""
     clear(sums)
-    pose = rows(Pose, sums)
-    turned = pose.cos  # this row is free until the end
     for index in range(len(segments)):
         segment = rows(Segment, segments[index])
-        for lane in range(len(now)):
+        for lane in lanes_of(now):
             spent = clip(now[lane] + ahead[lane] - segment.start[lane], f32(0), segment.span[lane])
-            pose.x[lane] += spent * segment.vx[lane]
-            pose.y[lane] += spent * segment.vy[lane]
-            pose.z[lane] += spent * segment.vz[lane]
-            turned[lane] += spent * segment.turn[lane]
-    for lane in range(len(now)):
-        cos, sin = cos_sin(turned[lane])
-        pose.cos[lane], pose.sin[lane] = rotate(cos, sin, facing[X, lane], facing[Y, lane])
-    for lane in range(len(now)):
-        forward, left, up = at(offsets, lane)
-        x, y = rotate(forward, left, pose.cos[lane], pose.sin[lane])
-        pose.x[lane] += x
-        pose.y[lane] += y
-        pose.z[lane] += up
+            put(sums, lane, plus(at(sums, lane), times(spent, at(segments[index, _RATES:], lane))))
+            sums[_TURNED, lane] += spent * segment.turn[lane]
 
 
 @kernel
-def _forecast(segments: F32, facing: F32, offsets: F32, now: F32, ahead: F32, poses: F32) -> None:
+def locate(segments: F32, offsets: F32, ahead: F32, poses: F32, facing: F32, now: F32) -> None:
+    """A `Pose` at each of `ahead` past `now`, which counts from the message's sending."""
+    onward, rates, routed = rows(Segment, segments[-1]), segments[-1, _RATES:], len(segments) > 1
     for index in range(len(ahead)):
-        _locate(segments, facing, offsets, now, ahead[index], poses[index])
+        sums, pose = poses[index], rows(Pose, poses[index])
+        if routed:
+            _along_route(segments[:-1], now, ahead[index], sums)
+        for lane in lanes_of(now):
+            time = now[lane] + ahead[index, lane]
+            moved = times(max(time - onward.start[lane], f32(0)), at(rates, lane))
+            turned = clip(time, f32(0), onward.span[lane]) * onward.turn[lane]
+            if routed:
+                moved, turned = plus(at(sums, lane), moved), sums[_TURNED, lane] + turned
+            cos, sin = rotate(*cos_sin(turned), facing[X, lane], facing[Y, lane])
+            forward, left, up = at(offsets, lane)
+            put(sums, lane, plus(moved, (*rotate(forward, left, cos, sin), up)))
+            pose.cos[lane], pose.sin[lane] = cos, sin
+
+
+@inline
+def mean_velocity(poses: F32, chord: float, lane: int) -> Vector:
+    """Between the first two poses, which are `chord` seconds apart."""
+    return times(f32(1 / chord), minus(at(poses[1], lane), at(poses[0], lane)))
 
 
 class Forecast:
     def __init__(self, offsets: F32, ahead: F32, knots: int) -> None:
         """Offsets are (xyz, lane); `ahead` is (time, lane), s. Only `knots` knots are read."""
         lanes = offsets.shape[1]
-        self._offsets, self._ahead = offsets, ahead
-        self._segments = zeros(knots + 2, len(Segment._fields), lanes)
-        self._last = zeros(KNOT_FIELDS, lanes)
-        self._poses = zeros(len(ahead), len(Pose._fields), lanes)
+        self.segments = zeros(knots + 1, len(Segment._fields), lanes)  # of the latest message
+        self.poses = zeros(len(ahead), len(Pose._fields), lanes)
+        self._cut = bind(_cut, self.segments, zeros(KNOT_FIELDS, lanes))
+        self._locate = bind(locate, self.segments, offsets, aligned(ahead), self.poses)
 
     def __call__(self, inbox: Inbox, now: F32) -> F32:
-        """A `Pose` at each of `ahead` past `now`, which counts from the message's sending."""
-        segments = self._segments
-        _cut(inbox.vel, inbox.turn, inbox.route, segments, self._last)
-        _forecast(segments, inbox.facing, self._offsets, now, self._ahead, self._poses)
-        return self._poses
+        """Update `poses`, as `locate` does."""
+        self._cut(inbox.vel, inbox.turn, inbox.route)
+        self._locate(inbox.facing, now)
+        return self.poses

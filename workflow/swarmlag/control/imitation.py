@@ -20,7 +20,7 @@ class Imitation:
         if self._observe.turns:
             turn_frame(output, inbox.facing, 1.0)
         if self._accelerates:
-            accelerate(own.command, output, self._dt)
+            accelerate(self._dt, output, own.command)
         return output
 
 

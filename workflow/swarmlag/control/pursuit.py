@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swarmlag.kernel import F32, f32, inline, kernel
+from swarmlag.kernel import F32, bind, f32, inline, kernel, lanes_of, rows
 from swarmlag.settings import Study
-from swarmlag.world.geometry import X, Y, Z, at, clip, minus, norm, put, saturate
+from swarmlag.world.geometry import X, Y, at, clip, minus, norm, plus, put, saturate
 from swarmlag.world.inbox import Motion
 from swarmlag.world.vehicles.base import UNLIMITED, Vehicle
 
@@ -63,23 +63,21 @@ def _pull(gain: float, a_max: float, distance: float) -> float:
 
 @kernel
 def _pursue(
-    pos: F32, vel: F32, target_pos: F32, target_vel: F32, forward: F32, tuning: F32, wish: F32
+    tuning: F32, pos: F32, vel: F32, target_pos: F32, target_vel: F32, forward: F32, wish: F32
 ) -> None:
-    gain, lag, vertical_lag, a_max, a_vertical, v_max, climb, descent, reach = tuning
-    for axis in range(3):
-        late = vertical_lag if axis == Z else lag
-        for lane in range(wish.shape[1]):  # the error that is left once the velocities agree
-            drift = target_vel[axis, lane] - vel[axis, lane]
-            wish[axis, lane] = target_pos[axis, lane] - pos[axis, lane] + late * drift
-    for lane in range(wish.shape[1]):
-        x, y, z = at(wish, lane)
+    gain, lag, vertical_lag, a_max, a_vertical, v_max, climb, descent, reach = rows(Tuning, tuning)
+    for lane in lanes_of(wish):
+        # The error that is left once the velocities agree.
+        vx, vy, vz = minus(at(target_vel, lane), at(vel, lane))
+        gap = minus(at(target_pos, lane), at(pos, lane))
+        x, y, z = plus(gap, (lag * vx, lag * vy, vertical_lag * vz))
         pull, lift = _pull(gain, a_max, norm(x, y, f32(0))), _pull(gain, a_vertical, abs(z))
         vx, vy, vz = saturate(*at(forward, lane), v_max)
         x, y, z = vx + pull * x, vy + pull * y, clip(vz + lift * z, -descent, climb)
         lead = f32(_LEAD) * max(norm(x, y, z) / v_max - f32(1), f32(0))
         put(wish, lane, saturate(x + lead * vx, y + lead * vy, z + lead * vz, v_max))
     if reach < math.inf:
-        for lane in range(wish.shape[1]):
+        for lane in lanes_of(wish):
             x, y, _ = minus(at(wish, lane), at(vel, lane))
             x, y, _ = saturate(x, y, f32(0), reach)
             wish[X, lane], wish[Y, lane] = vel[X, lane] + x, vel[Y, lane] + y
@@ -87,11 +85,11 @@ def _pursue(
 
 class Pursuit:
     def __init__(self, tuning: Tuning) -> None:
-        self._tuning = np.array(tuning, np.float32)
+        self._pursue = bind(_pursue, np.array(tuning, np.float32))
 
     def __call__(self, state: Motion, target: Motion, forward: F32, wish: F32) -> None:
         """Set `wish` to the velocity that takes `state` to the target.
 
         `forward` is the command that would keep it there: the target's velocity, a lag later.
         """
-        _pursue(state.pos, state.vel, target.pos, target.vel, forward, self._tuning, wish)
+        self._pursue(state.pos, state.vel, target.pos, target.vel, forward, wish)

@@ -7,8 +7,10 @@ differenced, never a follower's own commands, so no feedback loop runs through h
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from swarmlag.control.forecast import Pose
-from swarmlag.kernel import F32, f32, inline, kernel, rows, zeros
+from swarmlag.kernel import F32, aligned, bind, f32, inline, kernel, lanes_of, rows, zeros
 from swarmlag.sim.protocol import Briefing
 from swarmlag.world.geometry import X, Y, Z, clip, rotate
 from swarmlag.world.inbox import LEADER, Inbox
@@ -23,6 +25,14 @@ _JUMP, _TURN_JUMP = GRAVITY, 1.0  # m/s² and rad/s²: a faster change is a jump
 _STILL = 1e-3  # m/s: a slower leader has no course
 _TINY = 1e-9
 _TURN = 3  # the row after x, y and z
+
+
+class _Tuning(NamedTuple):
+    dt: float
+    smoothing: float  # s
+    speed: float  # m/s: the leader's top speeds
+    climb: float
+    descent: float
 
 
 class _Push(NamedTuple):
@@ -55,7 +65,7 @@ class _Others(NamedTuple):
 def _difference(
     new: F32, old: F32, interval: F32, smoothing: float, jump: float, change: F32
 ) -> None:
-    for lane in range(len(new)):
+    for lane in lanes_of(new):
         seconds, before, step = interval[lane], change[lane], new[lane] - old[lane]
         after = (step + smoothing * before) / (seconds + smoothing)
         after = after if abs(step) < jump * seconds else f32(0)
@@ -66,47 +76,32 @@ def _difference(
 def _lasts(rate: float, change: float, top: float, longest: float) -> float:
     """Seconds until the rate has come to zero or grown to `top`."""
     room = top - abs(rate) if rate * change > 0 else abs(rate)
-    return clip(room / (abs(change) + f32(_TINY)), f32(0), f32(longest))
+    return clip(room / (abs(change) + f32(_TINY)), f32(0), longest)
 
 
-@kernel
-def _observe(
-    vel: F32,
-    turn: F32,
-    age: F32,
-    dt: float,
-    smoothing: float,
-    tops: tuple[float, float, float],
-    memory: F32,
-) -> None:
-    known, (speed_top, climb, descent) = rows(_Memory, memory), tops
-    push, lasts, last = (
-        rows(_Push, known.push),
-        rows(_Push, known.lasts),
-        rows(_Others, known.others),
-    )
-    rates, changes = known.rates, known.changes
-    for lane in range(len(turn)):
-        seconds = last.age[lane] + f32(dt) - age[LEADER, lane]
-        last.interval[lane] = seconds if seconds > f32(dt / 2) else f32(0)
-        last.age[lane] = age[LEADER, lane]
-    for axis in range(3):
-        _difference(
-            vel[LEADER, axis], rates[axis], last.interval, f32(smoothing), f32(_JUMP), changes[axis]
-        )
-    _difference(turn, rates[_TURN], last.interval, f32(smoothing), f32(_TURN_JUMP), changes[_TURN])
-    for lane in range(len(turn)):
+@inline
+def _observe(vel: F32, turn: F32, age: F32, tuning: _Tuning, known: _Memory) -> None:
+    push, lasts = rows(_Push, known.push), rows(_Push, known.lasts)
+    last, rates, changes = rows(_Others, known.others), known.rates, known.changes
+    for lane in lanes_of(turn):
+        seconds = last.age[lane] + tuning.dt - age[lane]
+        last.interval[lane] = seconds if seconds > f32(0.5) * tuning.dt else f32(0)
+        last.age[lane] = age[lane]
+    for row in range(len(rates)):
+        new, jump = (turn, f32(_TURN_JUMP)) if row == _TURN else (vel[row], f32(_JUMP))
+        _difference(new, rates[row], last.interval, tuning.smoothing, jump, changes[row])
+    for lane in lanes_of(turn):
         vx, vy = rates[X, lane], rates[Y, lane]
         speed = math.sqrt(vx * vx + vy * vy)
         cos, sin = vx / (speed + f32(_STILL)), vy / (speed + f32(_STILL))
         along, left = rotate(changes[X, lane], changes[Y, lane], cos, -sin)
         last.cos[lane], last.sin[lane], push.along[lane], push.left[lane] = cos, sin, along, left
-        lasts.along[lane] = _lasts(speed, along, f32(speed_top), _LASTS)
+        lasts.along[lane] = _lasts(speed, along, tuning.speed, f32(_LASTS))
         lasts.left[lane] = min(speed / (abs(left) + f32(_TINY)), f32(_LASTS))  # up to 45° of turn
-    for lane in range(len(turn)):
         push.up[lane], push.turn[lane] = up, turning = changes[Z, lane], changes[_TURN, lane]
-        lasts.up[lane] = _lasts(rates[Z, lane], up, f32(climb if up > 0 else descent), _LASTS)
-        lasts.turn[lane] = _lasts(rates[_TURN, lane], turning, f32(math.inf), _TURN_LASTS)
+        top = tuning.climb if up > 0 else tuning.descent
+        lasts.up[lane] = _lasts(rates[Z, lane], up, top, f32(_LASTS))
+        lasts.turn[lane] = _lasts(rates[_TURN, lane], turning, f32(math.inf), f32(_TURN_LASTS))
 
 
 @inline
@@ -117,29 +112,34 @@ def _gained(change: F32, lasts: F32, lane: int, time: float) -> float:
 
 
 @kernel
-def _bend(memory: F32, offsets: F32, now: F32, ahead: F32, poses: F32) -> None:
+def _bend(
+    tuning: F32,
+    memory: F32,
+    offsets: F32,
+    ahead: F32,
+    vel: F32,
+    turn: F32,
+    ages: F32,
+    now: F32,
+    poses: F32,
+) -> None:
     known = rows(_Memory, memory)
-    push, lasts, last = (
-        rows(_Push, known.push),
-        rows(_Push, known.lasts),
-        rows(_Others, known.others),
-    )
+    _observe(vel[LEADER], turn, ages[LEADER], rows(_Tuning, tuning), known)
+    push, lasts = rows(_Push, known.push), rows(_Push, known.lasts)
+    last = rows(_Others, known.others)
     for index in range(len(ahead)):
-        pose, later = rows(Pose, poses[index]), ahead[index]
-        for lane in range(len(now)):
-            time = now[lane] + later[lane]
+        pose = rows(Pose, poses[index])
+        for lane in lanes_of(now):
+            time = now[lane] + ahead[index, lane]
             along = _gained(push.along, lasts.along, lane, time)
             left = _gained(push.left, lasts.left, lane, time)
-            x, y = rotate(along, left, last.cos[lane], last.sin[lane])
-            pose.x[lane] += x
-            pose.y[lane] += y
-        for lane in range(len(now)):
-            pose.z[lane] += _gained(push.up, lasts.up, lane, now[lane] + later[lane])
-        for lane in range(len(now)):  # the angle is small, so the slot moves along its tangent
-            angle = _gained(push.turn, lasts.turn, lane, now[lane] + later[lane])
+            east, north = rotate(along, left, last.cos[lane], last.sin[lane])
+            # The angle is small, so the slot moves along its tangent.
+            angle = _gained(push.turn, lasts.turn, lane, time)
             x, y = rotate(offsets[X, lane], offsets[Y, lane], pose.cos[lane], pose.sin[lane])
-            pose.x[lane] -= angle * y
-            pose.y[lane] += angle * x
+            pose.x[lane] = pose.x[lane] + east - angle * y
+            pose.y[lane] = pose.y[lane] + north + angle * x
+            pose.z[lane] += _gained(push.up, lasts.up, lane, time)
 
 
 class Trend:
@@ -148,15 +148,13 @@ class Trend:
     def __init__(self, briefing: Briefing, ahead: F32) -> None:
         """`ahead` is that of the forecast."""
         vehicle = briefing.vehicle
-        self._offsets, self._ahead, self._dt = briefing.lane_offsets, ahead, briefing.dt
-        self._smoothing = _SMOOTHING if vehicle.shapes else _SMOOTHING_FOR_RAMPS
-        self._tops = (float(briefing.leader_speed), vehicle.climb, vehicle.descent)
-        self._memory = zeros(len(_Memory._fields), len(_Push._fields), briefing.lanes)
-        _Others(*_Memory(*self._memory).others).age[:] = -math.inf  # one message shows no change
+        smoothing = _SMOOTHING if vehicle.shapes else _SMOOTHING_FOR_RAMPS
+        tops = briefing.leader_speed, vehicle.climb, vehicle.descent
+        tuning = np.array(_Tuning(briefing.dt, smoothing, *tops), np.float32)
+        memory = zeros(len(_Memory._fields), len(_Push._fields), briefing.lanes)
+        _Others(*_Memory(*memory).others).age[:] = -math.inf  # one message shows no change
+        self._bend = bind(_bend, tuning, memory, briefing.lane_offsets, aligned(ahead))
 
     def bend(self, inbox: Inbox, now: F32, poses: F32) -> None:
         """Call it at every step, with what the forecast was given and has returned."""
-        _observe(
-            inbox.vel, inbox.turn, inbox.age, self._dt, self._smoothing, self._tops, self._memory
-        )
-        _bend(self._memory, self._offsets, now, self._ahead, poses)
+        self._bend(inbox.vel, inbox.turn, inbox.age, now, poses)

@@ -12,7 +12,7 @@ from swarmlag.kernel import F32
 from swarmlag.learn.demonstrations import TRAINING, VALIDATION, Cell, batch_of, groups, states_of
 from swarmlag.learn.pairs import shares, table_of, validation_size
 from swarmlag.sim.briefing import brief
-from swarmlag.sim.shaping import shape
+from swarmlag.sim.shaping import Shaping
 from swarmlag.store.columns import Columns, concatenate
 from swarmlag.world.batch import Batch
 from swarmlag.world.fleet import Fleet
@@ -37,7 +37,7 @@ def replay(scenario: Scenario, batch: Batch, states: F32) -> Iterator[list[F32]]
     )
     briefings = [brief(scenario, batch, radio.link.longest) for radio in radios]
     observers = [Observer(vars(study.observation), briefing) for briefing in briefings]
-    expert = ArdPf(study, briefings[0])
+    expert, shaping = ArdPf(study, briefings[0]), Shaping(briefings[0].vehicle, own)
     for step, (pos, vel) in enumerate(zip(*np.hsplit(states, 2), strict=True)):
         fleet.leader.pos[:], own.pos[:] = pos[:, :runs], pos[:, runs:]
         fleet.leader.vel[:], own.command[:] = vel[:, :runs], vel[:, runs:]
@@ -45,8 +45,8 @@ def replay(scenario: Scenario, batch: Batch, states: F32) -> Iterator[list[F32]]
         seen = [observe(own, inbox) for observe, inbox in zip(observers, inboxes, strict=True)]
         label = expert.acceleration(own, inboxes[0])
         if study.demonstrations.label == "velocity":
-            accelerate(own.command, label, study.dt)
-            shape(label, own.command, briefings[0].vehicle, study.dt)
+            accelerate(study.dt, label, own.command)
+            shaping.send(label, study.dt)
             label = own.command
         pairs = [np.concatenate([observation, label]) for observation in seen]
         if observers[0].turns:

@@ -40,7 +40,7 @@ class _Pushed:
     def command(self, own: Own, inbox: Inbox) -> F32:
         u = self._expert.acceleration(own, inbox)
         u += self._pull.value
-        accelerate(own.command, u, self._dt)
+        accelerate(self._dt, u, own.command)
         self._pull.advance(self._step)
         self._step += 1
         return u

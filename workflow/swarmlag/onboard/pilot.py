@@ -18,7 +18,7 @@ from swarmlag.kernel import zeros
 from swarmlag.onboard.mailbox import Mailbox
 from swarmlag.onboard.sender import Bounds
 from swarmlag.sim.briefing import brief
-from swarmlag.sim.shaping import boost, shape
+from swarmlag.sim.shaping import Shaping
 from swarmlag.store.policy import Policy
 from swarmlag.world.announcer import route_table
 from swarmlag.world.batch import Batch
@@ -111,6 +111,7 @@ class Pilot:
         self._farthest = _FARTHEST + math.hypot(*offsets[uav])
 
         self._uav, self._own, self._wish = uav, Own(1), zeros(3, 1)
+        self._shaping = Shaping(self._briefing.vehicle, self._own)
         self._last: float | None = None  # the vehicle's clock at the last step
         self._steady = 0.0  # s of flight: goes on when that clock goes back
         self._owed = 0.0  # steps of the controller that are due
@@ -239,5 +240,4 @@ class Pilot:
                 self._wish[Z] = np.maximum(self._wish[Z], -_SINKING * lifted)
 
     def _shape(self, elapsed: float) -> None:
-        shape(self._wish, self._own.command, self._briefing.vehicle, min(elapsed, _LONGEST_CALL))
-        boost(self._own, self._briefing.vehicle)
+        self._shaping.send(self._wish, min(elapsed, _LONGEST_CALL))

@@ -75,7 +75,7 @@ def _explain(error: Exception, log: Path) -> str:
         return f"The job {log.stem} ran out of memory. {MORE_MEMORY}"
     frames = traceback.extract_tb(error.__traceback__)
     if any(frame.filename.endswith("numba/core/caching.py") for frame in frames):
-        cache = sys.modules["swarmlag.kernel"].cache_root()
+        cache = sys.modules["swarmlag.kernel.cache"].cache_root()
         if isinstance(error, OSError):
             return f"Cannot write to the kernel cache {cache}: {error.strerror}."
         return f"The kernel cache {cache} is damaged. Delete it and run again."

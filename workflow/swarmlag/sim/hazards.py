@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swarmlag.kernel import F32, F64, f32, inline, rows, zeros
+from swarmlag.kernel import F32, F64, bind, f32, inline, lanes_of, rows, zeros
 from swarmlag.store.columns import Columns
 from swarmlag.world.airspace import CATCH_UP
 from swarmlag.world.batch import Batch
@@ -27,9 +27,15 @@ class Extremes(NamedTuple):
 
 
 @inline
+def _in_reach(gap: float, span: float) -> bool:
+    """Of a wake, for a squared distance."""
+    return gap < f32((WAKE_DEPTH * span) ** 2)
+
+
+@inline
 def _wakes(relative: F32, gaps: F32, runs: int, span: float, seen: Extremes) -> None:
     for a in range(len(gaps)):
-        if gaps[a] < (WAKE_DEPTH * span) ** 2:
+        if _in_reach(gaps[a], span):
             for b in range(a + runs, len(gaps), runs):
                 x, y, z = minus(at(relative, a), at(relative, b))
                 depth, (upper, lower) = intrusion(x, y, z, span), (a, b) if z > 0 else (b, a)
@@ -42,35 +48,31 @@ def watch(
     leader_z: float, aloft: float, span: float, relative: F32, gaps: F32, runs: int, extremes: F32
 ) -> None:
     """One step, from positions relative to the leader and each UAV's least squared distance."""
-    seen = rows(Extremes, extremes)
-    for uav in range(len(gaps)):
-        z = f32(leader_z) + relative[Z, uav]
-        seen.lowest[uav], seen.highest[uav] = min(seen.lowest[uav], z), max(seen.highest[uav], z)
-    for uav in range(len(gaps)):
+    seen, near = rows(Extremes, extremes), 0
+    for uav in lanes_of(gaps):
         z, least = f32(leader_z) + relative[Z, uav], seen.lowest_aloft[uav]
+        seen.lowest[uav], seen.highest[uav] = min(seen.lowest[uav], z), max(seen.highest[uav], z)
         seen.lowest_aloft[uav] = z if (z < least) & (f32(aloft) > seen.excused[uav]) else least
-    if span > 0:
+        near += _in_reach(gaps[uav], f32(span))
+    if near:
         _wakes(relative, gaps, runs, f32(span), seen)
 
 
 class Hazards:
-    def __init__(self, scenario: Scenario, batch: Batch) -> None:
-        self._runs, self._airspace, self._fence = (
-            len(batch),
-            scenario.airspace,
-            scenario.route.fence,
-        )
+    def __init__(self, scenario: Scenario, batch: Batch, pos: F64) -> None:
+        """`pos` holds the followers' true positions, (xyz, lane)."""
+        self._runs, self._airspace, fence = len(batch), scenario.airspace, scenario.route.fence
         self.extremes = zeros(len(Extremes._fields), batch.n_uavs * len(batch))
         seen = self._seen = Extremes(*self.extremes)
         seen.lowest[:], seen.lowest_aloft[:], seen.fence[:] = np.inf, np.inf, np.inf
         seen.highest[:] = -np.inf
         seen.excused[self._runs :] = batch.per_lane(batch.delay) + CATCH_UP
-        self._scratch = zeros(2, len(seen.fence) - self._runs)
+        scratch, margin = zeros(2, pos.shape[1]), seen.fence[self._runs :]
+        self._near_fence = bind(approach_fence, fence, pos, scratch, margin) if len(fence) else None
 
-    def near_fence(self, pos: F64) -> None:
-        """Record the followers' true positions, (xyz, lane)."""
-        if len(self._fence):
-            approach_fence(self._fence, pos, self._scratch, self._seen.fence[self._runs :])
+    def near_fence(self) -> None:
+        if self._near_fence:
+            self._near_fence()
 
     def _margins(self) -> dict[str, F32]:
         """By UAV and run; infinite where there is no such limit."""

@@ -5,19 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 
+from swarmlag.kernel import padded
 from swarmlag.sim.briefing import brief
 from swarmlag.sim.metrics import Metrics
 from swarmlag.sim.protocol import ControllerSetup
-from swarmlag.sim.shaping import boost, shape
+from swarmlag.sim.shaping import Shaping
 from swarmlag.store.columns import Columns, concatenate
 from swarmlag.world.batch import Batch
 from swarmlag.world.fleet import Fleet
-from swarmlag.world.history import padded
 from swarmlag.world.inbox import Inbox, Own
 from swarmlag.world.radio import Radio
 from swarmlag.world.scenario import Scenario
 
-_LINKS_AT_ONCE = 24_000  # more would not stay in the processor's cache
+_LINKS_AT_ONCE = 16_000  # more would not stay in the processor's cache
 _LANES_AT_ONCE = 2048
 _ALIGNED_FROM = 64  # runs; larger pieces are whole vectors, so that rows start on cache lines
 _BYTES_AT_ONCE = 200_000_000  # of messages in flight
@@ -35,22 +35,19 @@ class Flight:
         briefing = brief(scenario, batch, self.radio.link.longest, setup.listening.nearest)
         self.briefing = replace(briefing, vehicle=setup.vehicle or briefing.vehicle)
         self.controller = setup.build(self.briefing)
-        self.metrics = Metrics(scenario, batch)
-        self._last = scenario.track.steps
+        self.metrics = Metrics(scenario, batch, self.fleet.pos, self.radio.held)
 
     def steps(self) -> Iterator[int]:
         """Fly. Each step is yielded once it is measured, before its messages are sent."""
         fleet, radio, controller, metrics = self.fleet, self.radio, self.controller, self.metrics
-        metrics.update(0, fleet.pos)
+        shaping, dt = Shaping(self.briefing.vehicle, fleet.own), self.briefing.dt
+        metrics.update(0)
         yield 0
-        for step in range(self._last):
+        for step in range(self.scenario.track.steps):
             inbox = radio.exchange(step)
-            wish = controller.command(fleet.own, inbox)
-            shape(wish, fleet.own.command, self.briefing.vehicle, self.briefing.dt)
-            boost(fleet.own, self.briefing.vehicle)
+            shaping.send(controller.command(fleet.own, inbox), dt)
             fleet.move(step)
-            metrics.count_ages(radio.held)
-            metrics.update(step + 1, fleet.pos)
+            metrics.update(step + 1)
             yield step + 1
 
 
@@ -87,12 +84,14 @@ def fly_pieces(
 ) -> Iterator[tuple[Columns, bool]]:
     """Each piece's rows, and whether it flew to the end. It lands once `give_up` says so."""
     for piece in pieces(scenario, batch, setup):
-        flight, whole = Flight(scenario, piece, setup), True
+        runs = len(piece)
+        filled = np.arange(padded(runs) if runs > _ALIGNED_FROM else runs).clip(max=runs - 1)
+        flight, whole = Flight(scenario, piece[filled], setup), True
         for step in flight.steps():
             if give_up and step % 256 == 0 and give_up(flight.metrics.so_far()):
                 whole = False
                 break
-        yield flight.metrics.so_far(), whole
+        yield {name: column[:runs] for name, column in flight.metrics.so_far().items()}, whole
 
 
 def fly(

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swarmlag.kernel import F32, F64, f32, inline, kernel, rows, zeros
+from swarmlag.kernel import F32, F64, aligned, bind, f32, inline, kernel, lanes_of, rows, u64, zeros
 from swarmlag.sim.hazards import Hazards, watch
 from swarmlag.store.columns import Columns
 from swarmlag.world.batch import Batch
 from swarmlag.world.downwash import WAKE_DEPTH
-from swarmlag.world.geometry import Z, at, clip, minus, norm, rotate
+from swarmlag.world.geometry import X, Y, Z, at, clip, dot, minus, norm, plus, put, rotate, times
 from swarmlag.world.scenario import Scenario
 
 _LARGE = 16  # followers, from which it pays to skip the pairs that are far apart
@@ -23,6 +23,7 @@ class PerUav(NamedTuple):
     error: F32  # a follower's term of Eq. 32, by lane
     offset: F32  # and of Eq. 33
     worst: F32  # its largest error so far
+    oldest: F32  # and the oldest message from the leader that it has held, in steps
     gap: F32  # squared distance to the nearest later UAV, during this step
     partner: F32  # how many UAVs later that one is
     closest: F32  # the least gap so far
@@ -43,35 +44,32 @@ class PerRun(NamedTuple):
 @inline
 def _errors(leader: F64, facing: F64, pos: F64, offsets: F32, now: F32, uavs: PerUav) -> None:
     """Positions relative to the leader, and each follower's term of Eq. 32 and Eq. 33."""
-    lanes = pos.shape[1]
-    runs = now.shape[1] - lanes
-    for axis in range(3):
-        relative, origin = now[axis, runs:], leader[axis]
-        for lane in range(lanes):
-            relative[lane] = pos[axis, lane] - origin
-    x, y, z = now[0, runs:], now[1, runs:], now[2, runs:]
+    runs, origin = now.shape[1] - pos.shape[1], (leader[X], leader[Y], leader[Z])
     cos, sin = f32(facing[0]), f32(facing[1])
-    for lane in range(lanes):
+    for lane in lanes_of(pos):
+        east, north, above = minus(at(pos, lane), origin)
+        x, y, z = f32(east), f32(north), f32(above)
         forward, left, up = at(offsets, lane)
         dx, dy = rotate(forward, left, cos, sin)
-        uavs.error[lane] = norm(x[lane] - dx, y[lane] - dy, z[lane] - up)
-    for lane in range(lanes):
-        uavs.worst[lane] = max(uavs.worst[lane], uavs.error[lane])
-    for lane in range(lanes):
-        uavs.offset[lane] = math.sqrt(x[lane] * x[lane] + y[lane] * y[lane])
+        error = norm(x - dx, y - dy, z - up)
+        put(now, u64(runs + lane), (x, y, z))
+        uavs.error[lane], uavs.offset[lane] = error, math.sqrt(x * x + y * y)
+        uavs.worst[lane] = max(uavs.worst[lane], error)
 
 
 @inline
-def _average(terms: F32, followers: int, mean: F64, total: F64) -> None:
-    runs = len(mean)
-    mean[:] = 0.0
+def _average(uavs: PerUav, followers: int, totals: PerRun) -> None:
+    runs, e_form, e_off = len(totals.peak), totals.e_form, totals.e_off
     for follower in range(followers):
-        theirs = terms[follower * runs :]
-        for run in range(runs):
-            mean[run] += theirs[run]
-    for run in range(runs):
-        mean[run] /= followers
-        total[run] += mean[run]
+        errors, offsets = uavs.error[follower * runs :], uavs.offset[follower * runs :]
+        for run in lanes_of(e_form):
+            e_form[run] = errors[run] + (e_form[run] if follower else 0.0)
+            e_off[run] = offsets[run] + (e_off[run] if follower else 0.0)
+    for run in lanes_of(e_form):
+        e_form[run] /= followers
+        e_off[run] /= followers
+        totals.e_form_sum[run] += e_form[run]
+        totals.e_off_sum[run] += e_off[run]
 
 
 @inline
@@ -88,23 +86,25 @@ def _peaks(step: int, followers: int, errors: F32, totals: PerRun) -> None:
 
 
 @inline
-def _within_reach(apart: F32, d_sep: F32, wake: float, before: F32, now: F32, error: F32) -> float:
+def _within_reach(
+    apart: F32, d_sep: F32, wake: float, before: F32, now: F32, uavs: PerUav
+) -> float:
     """The distance between two slots, in spacings, up to which their UAVs can be the closest pair.
 
     Or in each other's wake. Skipping the others keeps a large swarm's cost per UAV flat.
     """
-    runs, reach = len(d_sep), f32(0)
     if len(apart) < _LARGE:
         return math.inf
-    closest = apart[0]
+    runs, closest, reach, needs = now.shape[1] - len(d_sep), apart[0], f32(0), uavs.gap  # scratch
     for distance in apart:
         closest = min(closest, distance)
-    for first in range(0, len(error), runs):
-        for run in range(runs):
-            lane = first + run
-            stray = error[lane] + norm(*minus(at(now, runs + lane), at(before, runs + lane)))
-            needed = max(closest * d_sep[run] + 2 * stray, wake) + 2 * stray
-            reach = max(reach, needed / d_sep[run]) if stray < np.inf else np.inf
+    for lane in lanes_of(d_sep):
+        uav = u64(runs + lane)
+        twice = f32(2) * (uavs.error[lane] + norm(*minus(at(now, uav), at(before, uav))))
+        needed = (max(closest * d_sep[lane] + twice, f32(wake)) + twice) / d_sep[lane]
+        needs[lane] = needed if twice < np.inf else f32(np.inf)
+    for lane in range(len(d_sep)):
+        reach = max(reach, needs[lane])
     return _ROOM * reach
 
 
@@ -115,22 +115,20 @@ def _approaches(
     """For each UAV, the least squared distance to any later one on the way from the last step."""
     gap, partner = uavs.gap, uavs.partner
     gap[:] = np.inf
-    x, y, z, x0, y0, z0 = now[0], now[1], now[2], before[0], before[1], before[2]
     for shift in range(1, now.shape[1] // runs):
         if apart[shift - 1] > reach:
             continue
-        skip = np.uint64(shift * runs)
-        for a in range(np.uint64(now.shape[1]) - skip):
-            b = a + skip
-            ex, ey, ez = x[b] - x[a], y[b] - y[a], z[b] - z[a]
-            sx, sy, sz = x0[b] - x0[a] - ex, y0[b] - y0[a] - ey, z0[b] - z0[a] - ez
-            back = -(ex * sx + ey * sy + ez * sz) / (sx * sx + sy * sy + sz * sz + f32(1e-20))
-            back = clip(back, f32(0), f32(1))
-            ex, ey, ez = ex + back * sx, ey + back * sy, ez + back * sz
-            squared, least, other = ex * ex + ey * ey + ez * ez, gap[a], partner[a]
+        skip = u64(shift * runs)
+        for a in lanes_of(gap[skip:]):
+            b = u64(a) + skip
+            end = minus(at(now, b), at(now, a))
+            way = minus(minus(at(before, b), at(before, a)), end)
+            back = clip(-dot(end, way) / (dot(way, way) + f32(1e-20)), f32(0), f32(1))
+            nearest = plus(end, times(back, way))
+            squared, least, other = dot(nearest, nearest), gap[a], partner[a]
             partner[a] = f32(shift) if squared < least else other
             gap[a] = squared if squared < least else least
-    for a in range(now.shape[1]):
+    for a in lanes_of(gap):
         if gap[a] < uavs.closest[a]:
             uavs.closest[a], uavs.closest_step[a] = gap[a], step
             uavs.closest_partner[a] = partner[a]
@@ -138,8 +136,8 @@ def _approaches(
 
 @kernel
 def _update(
-    step: int,
     pos: F64,
+    held: F32,
     track: F64,
     offsets: F32,
     span: float,
@@ -149,59 +147,59 @@ def _update(
     per_uav: F32,
     per_run: F64,
     extremes: F32,
+    age_sums: F64,
+    step: int,
 ) -> None:
     uavs, totals, runs = rows(PerUav, per_uav), rows(PerRun, per_run), per_run.shape[1]
     now, followers = relative[step % 2], pos.shape[1] // runs
     leader, facing, aloft = track[step, :3], track[step, 3:5], track[step, 5]
     _errors(leader, facing, pos, offsets, now, uavs)
-    _average(uavs.error, followers, totals.e_form, totals.e_form_sum)
-    _average(uavs.offset, followers, totals.e_off, totals.e_off_sum)
+    _average(uavs, followers, totals)
     _peaks(step, followers, uavs.error, totals)
     before = relative[1 - step % 2] if step else now
-    reach = _within_reach(apart, d_sep, WAKE_DEPTH * span, before, now, uavs.error)
+    reach = _within_reach(apart, d_sep, WAKE_DEPTH * span, before, now, uavs)
     _approaches(step, runs, apart, reach, before, now, uavs)
     watch(leader[Z], aloft, span, now, uavs.gap, runs, extremes)
-
-
-@kernel
-def _count_ages(held: F32, sums: F64, oldest: F32) -> None:
-    for lane in range(len(held)):
-        sums[lane] += held[lane]
-        oldest[lane] = max(oldest[lane], held[lane])
+    if step:
+        for lane in lanes_of(held):
+            age_sums[lane] += held[lane]
+            uavs.oldest[lane] = max(uavs.oldest[lane], held[lane])
 
 
 class Metrics:
     """Takes no more memory for a long flight than for a short one."""
 
-    def __init__(self, scenario: Scenario, batch: Batch) -> None:
+    def __init__(self, scenario: Scenario, batch: Batch, pos: F64, held: F32) -> None:
+        """It watches the followers' true positions, and the ages of their leader's messages."""
         track, size = scenario.track, batch.n_uavs * len(batch)
-        self._batch, self._dt, self._steps, self._deliveries = batch, scenario.study.dt, 0, 0
+        self._batch, self._dt, self._steps = batch, scenario.study.dt, 0
         facing = (np.cos(track.heading), np.sin(track.heading))
         poses = np.column_stack([track.pos, *facing, scenario.airspace.aloft])
         slots = scenario.lane_offsets(batch.n_uavs, batch.d_sep)[:, 1:]
-        offsets = np.ascontiguousarray(slots.reshape(3, -1), np.float32)
+        offsets = aligned(slots.reshape(3, -1), np.float32)
         per_uav = zeros(len(PerUav._fields), size)
-        per_run = np.zeros((len(PerRun._fields), len(batch)))
-        self._hazards, span = Hazards(scenario, batch), scenario.study.vehicle.span
+        per_run = zeros(len(PerRun._fields), len(batch), dtype=float)
+        self._hazards, span = Hazards(scenario, batch, pos), scenario.study.vehicle.span
         slots = scenario.offsets(batch.n_uavs, 1.0)
         # The least distance between the slots of two UAVs whose numbers differ by 1, 2, and so on.
         apart = [np.linalg.norm(slots[n:] - slots[:-n], axis=1).min() for n in range(1, len(slots))]
-        self._given = (poses, offsets, span, np.array(apart, f32), batch.d_sep.astype(f32))
-        self._state = (zeros(2, 3, size), per_uav, per_run, self._hazards.extremes)
+        given = (
+            poses,
+            offsets,
+            span,
+            np.array(apart, f32),
+            aligned(batch.per_lane(batch.d_sep), f32),
+        )
         self._uavs, self._totals = PerUav(*per_uav), PerRun(*per_run)
         self._uavs.closest[:], self._totals.peak[:] = np.inf, -1
-        self._age_sums = np.zeros(size - len(batch))
-        self._oldest = np.zeros(size - len(batch), np.float32)
+        self._age_sums = zeros(len(held), dtype=float)
+        state = (zeros(2, 3, size), per_uav, per_run, self._hazards.extremes, self._age_sums)
+        self._update = bind(_update, pos, held, *given, *state)
 
-    def update(self, step: int, pos: F64) -> None:
-        """Record the followers' true positions, (xyz, lane)."""
+    def update(self, step: int) -> None:
         self._steps = step + 1
-        _update(step, pos, *self._given, *self._state)
-        self._hazards.near_fence(pos)
-
-    def count_ages(self, held: F32) -> None:
-        self._deliveries += 1
-        _count_ages(held, self._age_sums, self._oldest)
+        self._update(step)
+        self._hazards.near_fence()
 
     def _by_uav(self, lanes: np.ndarray) -> np.ndarray:
         return lanes.reshape(-1, len(self._batch))
@@ -233,8 +231,8 @@ class Metrics:
             "d_min_time": (pair.closest_step * dt).round(6),
             "d_min_uav_a": a,
             "d_min_uav_b": a + pair.closest_partner.astype(np.int64),
-            "age_mean": ages.sum(axis=0) / (len(ages) * max(self._deliveries, 1)) * dt,
-            "age_max": (self._by_uav(self._oldest).max(axis=0).astype(float) * dt).round(6),
+            "age_mean": ages.sum(axis=0) / (len(ages) * max(self._steps - 1, 1)) * dt,
+            "age_max": (self._by_uav(self._uavs.oldest).max(axis=0).astype(float) * dt).round(6),
             "e_worst_max": finite * self._by_uav(self._uavs.worst).max(axis=0),
             **{name: finite * values for name, values in self._hazards.so_far().items()},
         }

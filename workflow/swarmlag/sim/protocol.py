@@ -9,6 +9,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from swarmlag.kernel import aligned
 from swarmlag.store.policy import Policy
 from swarmlag.world.airspace import Airspace
 from swarmlag.world.inbox import Inbox, Listening, Own
@@ -51,7 +52,7 @@ class Briefing:
     @property
     def lane_offsets(self) -> NDArray[np.float32]:
         """d_i as (xyz, lane)."""
-        return np.ascontiguousarray(self.formation[:, self.uavs].reshape(3, -1), np.float32)
+        return aligned(self.formation[:, self.uavs].reshape(3, -1), np.float32)
 
     @property
     def offsets(self) -> NDArray[np.float32]:

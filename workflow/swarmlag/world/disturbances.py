@@ -7,15 +7,15 @@ controller that chases it would spend the vehicle's acceleration on nothing.
 
 import math
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, repeat
 
 import numpy as np
 
-from swarmlag.kernel import F32, f32, kernel, zeros
+from swarmlag.kernel import F32, f32, inline, kernel, lanes_of, zeros
 from swarmlag.settings import Study
 from swarmlag.world.batch import Batch
 from swarmlag.world.draws import RandomDrift
-from swarmlag.world.geometry import Vector, Z
+from swarmlag.world.geometry import Vector, Z, at, minus, plus, put, times
 from swarmlag.world.vehicles import TURBULENCE, describe
 from swarmlag.world.vehicles.positioning import positioning_of
 
@@ -24,12 +24,19 @@ _GUST_SPACING = 0.5  # s between draws
 _NOISE_SPACING = 1.0
 
 
+@inline
+def along(ends: F32, share: float, lane: int) -> Vector:
+    """A lane's value, this share of the way between the ends of a `Curve`."""
+    if not ends.shape[2]:
+        return f32(0), f32(0), f32(0)
+    start = at(ends[0], lane)
+    return plus(start, times(f32(share), minus(at(ends[1], lane), start)))
+
+
 @kernel
-def _between(earlier: F32, later: F32, share: float, value: F32) -> None:
-    for axis in range(3):
-        for lane in range(value.shape[1]):
-            start = earlier[axis, lane]
-            value[axis, lane] = start + f32(share) * (later[axis, lane] - start)
+def _evaluate(ends: F32, share: float, value: F32) -> None:
+    for lane in lanes_of(value):
+        put(value, lane, along(ends, share, lane))
 
 
 class Curve:
@@ -37,17 +44,26 @@ class Curve:
 
     def __init__(self, points: Iterator[F32], spacing: float) -> None:
         self._points, self._spacing, self._index = points, spacing, 0
-        self._earlier, self._later = next(points), next(points)
-        self._value = zeros(*self._earlier.shape)
+        first = next(points)
+        self.ends, self._value = zeros(2, *first.shape), zeros(*first.shape)
+        self.ends[:] = first, next(points)
 
-    def at(self, time: float) -> F32:
-        """Times must not decrease. The array is reused."""
+    def share(self, time: float) -> float:
+        """Of the way between the `ends`, which it moves on. Times must not decrease."""
         place = time / self._spacing
         while place > self._index + 1:
-            self._earlier, self._later = self._later, next(self._points)
+            self.ends[0] = self.ends[1]
+            self.ends[1] = next(self._points)
             self._index += 1
-        _between(self._earlier, self._later, place - self._index, self._value)
+        return place - self._index
+
+    def at(self, time: float) -> F32:
+        """The array is reused."""
+        _evaluate(self.ends, self.share(time), self._value)
         return self._value
+
+
+NOUGHT = Curve(repeat(zeros(3, 0)), math.inf)  # which `along` takes for zero in every lane
 
 
 def _points(drift: RandomDrift, spread: Vector, keep: float) -> Iterator[F32]:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from swarmlag.kernel import F32, U32, f32, i32, inline, kernel, u32
+from swarmlag.kernel import F32, U32, f32, i32, inline, kernel, lanes_of, u32
 from swarmlag.world.batch import Batch
 
 
@@ -26,7 +26,7 @@ def draw(key: int, step: int) -> int:
 def _drift(step: int, keys: U32, value: F32, keep: float, kick: float) -> None:
     keep, kick = f32(keep), f32(kick / 147.8)  # the standard deviation of four bytes' sum
     for axis in range(3):
-        for lane in range(keys.shape[1]):
+        for lane in lanes_of(keys):
             bits = draw(keys[axis, lane], step)
             halves = u32((bits & 0x00FF00FF) + ((bits >> 8) & 0x00FF00FF))
             total = i32(i32(halves & 0xFFFF) + i32(halves >> 16) - 510)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from swarmlag.kernel import F32, F64, f32, kernel, zeros
+from swarmlag.kernel import F32, F64, aligned, bind, f32, kernel, lanes_of, zeros
 from swarmlag.world.batch import Batch
-from swarmlag.world.disturbances import fix_errors, gusts, turbulence, wobble
-from swarmlag.world.geometry import Z
+from swarmlag.world.disturbances import NOUGHT, along, fix_errors, gusts, turbulence, wobble
+from swarmlag.world.geometry import Z, at, plus, put, times
 from swarmlag.world.inbox import Motion, Own
 from swarmlag.world.scenario import Scenario
 from swarmlag.world.vehicles import describe, dynamics_of
@@ -16,37 +16,46 @@ _JITTERS_APART = 15  # a tighter formation starts this many standard deviations 
 
 @kernel
 def _travel(
-    mean_vel: F32,
-    vel: F32,
-    drift: F32,
-    dt: float,
-    error: F32,
+    gusts: F32,
+    errors: F32,
     ground: float,
     pos: F64,
     fix: F32,
     sensed: F32,
+    dt: float,
+    mean_vel: F32,
+    vel: F32,
+    gusts_share: float,
+    errors_share: float,
 ) -> bool:
     """Move by `mean_vel` and the drift (Eq. 5, 18), then sense. Says if any UAV is underground."""
-    for axis in range(3):
-        followers = error[axis, error.shape[1] - pos.shape[1] :]
-        for lane in range(pos.shape[1]):
-            sensed[axis, lane] = vel[axis, lane] + drift[axis, lane]
-        for lane in range(pos.shape[1]):
-            pos[axis, lane] += (mean_vel[axis, lane] + drift[axis, lane]) * dt
-            fix[axis, lane] = f32(pos[axis, lane]) + followers[lane]
-    below = 0
-    for lane in range(pos.shape[1] if ground > -np.inf else 0):
-        below += pos[Z, lane] < ground
+    below, leaders = 0, max(errors.shape[2] - pos.shape[1], 0)
+    for lane in lanes_of(pos):
+        drift, error = along(gusts, gusts_share, lane), along(errors, errors_share, leaders + lane)
+        x, y, z = now = plus(at(pos, lane), times(dt, plus(at(mean_vel, lane), drift)))
+        put(sensed, lane, plus(at(vel, lane), drift))
+        put(pos, lane, now)
+        put(fix, lane, plus((f32(x), f32(y), f32(z)), error))
+        below += z < ground
     return below > 0
 
 
 @kernel
-def _lead(step: int, track: F32, error: F32, wobble: F32, fix: F32, vel: F32) -> None:
-    """What the leader senses on its track: (step, position or velocity, xyz)."""
-    for axis in range(3):
-        for run in range(fix.shape[1]):
-            fix[axis, run] = track[step, 0, axis] + error[axis, run]
-            vel[axis, run] = track[step, 1, axis] + wobble[axis, run]
+def _lead(
+    track: F32,
+    errors: F32,
+    wobble: F32,
+    fix: F32,
+    vel: F32,
+    step: int,
+    errors_share: float,
+    wobble_share: float,
+) -> None:
+    """What the leader senses on its track: (position or velocity, xyz, step)."""
+    place, velocity = at(track[0], step), at(track[1], step)
+    for run in lanes_of(fix):
+        put(fix, run, plus(place, along(errors, errors_share, run)))
+        put(vel, run, plus(velocity, along(wobble, wobble_share, run)))
 
 
 class Fleet:
@@ -61,34 +70,35 @@ class Fleet:
         spread = np.minimum(_JITTER, batch.d_sep / _JITTERS_APART) if jitter is None else jitter
         start[:2] += spread * batch.normal(study.seed, "start", ids)
 
-        self.pos: F64 = np.ascontiguousarray(start.reshape(3, -1))  # (xyz, lane), the truth
+        self.pos: F64 = aligned(start.reshape(3, -1))  # (xyz, lane), the truth
         self.own = Own(self.pos.shape[1])  # as each follower senses it
         self.leader = Motion(len(batch))  # as the leader senses it
-        self._track = np.stack([track.pos, track.vel], axis=1).astype(np.float32)
         self._dt, self._ground = study.dt, float(scenario.airspace.ground)
         self.dynamics = dynamics_of(describe(study), study.dt, self.pos.shape[1])
-        self._gusts, self._turbulence = gusts(study, batch), turbulence(study, batch)
-        self._errors, self._wobble = fix_errors(study, batch), wobble(study, batch)
-        self._calm, self._exact = zeros(*self.pos.shape), zeros(3, batch.n_uavs * len(batch))
-        self._arrive(0, self._calm, self._calm, self._calm)
+        self._gusts, self._turbulence = gusts(study, batch) or NOUGHT, turbulence(study, batch)
+        self._errors = fix_errors(study, batch) or NOUGHT
+        self._wobble, self._calm = wobble(study, batch) or NOUGHT, zeros(*self.pos.shape)
+        own, leader, errors = self.own, self.leader, self._errors.ends
+        path = np.array([track.pos.T, track.vel.T], np.float32, order="C")
+        self._lead = bind(_lead, path, errors, self._wobble.ends, leader.pos, leader.vel)
+        self._travel = bind(
+            _travel, self._gusts.ends, errors, self._ground, self.pos, own.pos, own.vel
+        )
+        self._arrive(0, 0.0, self._calm, self._calm)
+        own.vel[:] = 0
 
     def move(self, step: int) -> None:
         """Go from `step` to the next, under `own.command`."""
-        halfway = (step + 0.5) * self._dt
-        air = self._turbulence.at(halfway) if self._turbulence else self._calm
-        mean_vel, vel = self.dynamics.advance(self.own.command, self.own.boost, air)
-        drift = self._gusts.at(halfway) if self._gusts else self._calm
-        if self._arrive(step + 1, mean_vel, vel, drift):
+        own, dt = self.own, self._dt
+        air = self._turbulence.at((step + 0.5) * dt) if self._turbulence else self._calm
+        if self._arrive(step + 1, dt, *self.dynamics.advance(own.command, own.boost, air)):
             landed = self.pos[Z] < self._ground
-            self.own.pos[Z, landed] += self._ground - self.pos[Z, landed]
-            self.pos[Z, landed], self.own.vel[:, landed] = self._ground, 0
-            self.dynamics.halt(landed & (self.own.command[Z] <= 0))
+            own.pos[Z, landed] += self._ground - self.pos[Z, landed]
+            self.pos[Z, landed], own.vel[:, landed] = self._ground, 0
+            self.dynamics.halt(landed & (own.command[Z] <= 0))
 
-    def _arrive(self, step: int, mean_vel: F32, vel: F32, drift: F32) -> bool:
-        time, own = step * self._dt, self.own
-        error = self._errors.at(time) if self._errors else self._exact
-        wobbles = self._wobble.at(time) if self._wobble else self._exact
-        _lead(step, self._track, error, wobbles, self.leader.pos, self.leader.vel)
-        return _travel(
-            mean_vel, vel, drift, self._dt, error, self._ground, self.pos, own.pos, own.vel
-        )
+    def _arrive(self, step: int, dt: float, mean_vel: F32, vel: F32) -> bool:
+        time, drift = step * dt, self._gusts.share((step - 0.5) * dt)
+        error = self._errors.share(time)
+        self._lead(step, error, self._wobble.share(time))
+        return self._travel(dt, mean_vel, vel, drift, error)

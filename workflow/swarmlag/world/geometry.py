@@ -4,26 +4,41 @@ import math
 
 import numpy as np
 
-from swarmlag.kernel import F32, f32, inline
+from swarmlag.kernel import F32, F64, f32, inline
 
 Vector = tuple[float, float, float]
 X, Y, Z = range(3)  # east, north and up; in a formation, forward, left and up
 
 
 @inline
-def at(vectors: F32, lane: int) -> Vector:
+def at(vectors: F32 | F64, lane: int) -> Vector:
     """One lane's vector, of (xyz, lane)."""
     return vectors[X, lane], vectors[Y, lane], vectors[Z, lane]
 
 
 @inline
-def put(vectors: F32, lane: int, vector: Vector) -> None:
+def put(vectors: F32 | F64, lane: int, vector: Vector) -> None:
     vectors[X, lane], vectors[Y, lane], vectors[Z, lane] = vector
+
+
+@inline
+def plus(a: Vector, b: Vector) -> Vector:
+    return a[X] + b[X], a[Y] + b[Y], a[Z] + b[Z]
 
 
 @inline
 def minus(a: Vector, b: Vector) -> Vector:
     return a[X] - b[X], a[Y] - b[Y], a[Z] - b[Z]
+
+
+@inline
+def times(factor: float, a: Vector) -> Vector:
+    return factor * a[X], factor * a[Y], factor * a[Z]
+
+
+@inline
+def over(a: Vector, divisor: float) -> Vector:
+    return a[X] / divisor, a[Y] / divisor, a[Z] / divisor
 
 
 @inline

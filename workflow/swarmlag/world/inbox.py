@@ -17,6 +17,14 @@ class Motion:
         self.vel = zeros(3, lanes)  # (xyz, lane), m/s
 
 
+class Advice:
+    """What a controller tells the safety filter around it."""
+
+    def __init__(self, lanes: int) -> None:
+        self.doubt = zeros(3, lanes)  # m: see control/doubt.py
+        self.foreseen: Motion | None = None  # in place of the leader's message
+
+
 class Own(Motion):
     """What each follower senses of itself."""
 
@@ -24,8 +32,7 @@ class Own(Motion):
         super().__init__(lanes)
         self.command = zeros(3, lanes)  # (xyz, lane), m/s: the last one, within limits (Eq. 17)
         self.boost = zeros(3, lanes)  # (xyz, lane), m/s²: the acceleration setpoint sent with it
-        self.doubt = zeros(3, lanes)  # m, from its controller to the filter: see control/doubt.py
-        self.foreseen: Motion | None = None  # likewise, in place of the leader's message
+        self.advice: Advice | None = None  # for a controller to fill in, if a filter wraps it
 
 
 @dataclass(frozen=True)

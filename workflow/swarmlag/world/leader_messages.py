@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swarmlag.kernel import F32, f32, i32, kernel, rows, u32
+from swarmlag.kernel import F32, bind, f32, i32, kernel, lanes_of, rows, scattered, u32
 from swarmlag.world.announcement import strides
 from swarmlag.world.announcer import route_table
 from swarmlag.world.geometry import X, Y, cos_sin, rotate
@@ -34,16 +34,16 @@ def yaw_table(scenario: Scenario) -> F32:
 
 @kernel
 def _hear_heading(
-    step: int, held: F32, table: F32, between: bool, dt: float, heading: F32, facing: F32, turn: F32
+    held: F32, between: bool, dt: float, table: F32, heading: F32, facing: F32, turn: F32, step: int
 ) -> None:
     """`held` is each message's age in steps. One sent `between` steps has turned on a little."""
     yaw = rows(Yaw, table)
-    for lane in range(len(held)):
+    for lane in scattered(held):
         sent = u32(max(i32(step) - i32(np.ceil(held[lane])), i32(0)))
         heading[lane], turn[lane] = yaw.heading[sent], yaw.turn[sent]
         facing[X, lane], facing[Y, lane] = yaw.cos[sent], yaw.sin[sent]
     if between:
-        for lane in range(len(held)):
+        for lane in lanes_of(held):
             angle = turn[lane] * f32(dt) * (np.ceil(held[lane]) - held[lane])
             cos, sin = cos_sin(angle)
             heading[lane] += angle
@@ -51,21 +51,17 @@ def _hear_heading(
 
 
 @kernel
-def _know_heading(step: int, table: F32, heading: F32, facing: F32, turn: F32) -> None:
+def _know_heading(table: F32, heading: F32, facing: F32, turn: F32, step: int) -> None:
     yaw = rows(Yaw, table)
-    for known, values in (
-        (heading, yaw.heading),
-        (turn, yaw.turn),
-        (facing[X], yaw.cos),
-        (facing[Y], yaw.sin),
-    ):
-        value = values[step]
-        for lane in range(len(known)):
-            known[lane] = value
+    if step and yaw.heading[step] == heading[0] and yaw.turn[step] == turn[0] == 0:
+        return
+    now = yaw.heading[step], yaw.turn[step], yaw.cos[step], yaw.sin[step]
+    for lane in lanes_of(heading):
+        heading[lane], turn[lane], facing[X, lane], facing[Y, lane] = now
 
 
 @kernel
-def _hear_route(step: int, held: F32, routes: F32, start: int, strides: F32, route: F32) -> None:
+def _hear_route(held: F32, routes: F32, start: int, strides: F32, route: F32, step: int) -> None:
     """Knots count from the sending, so a message sent between steps has them a little nearer."""
     for lane in range(len(held)):
         sent, share = step - i32(np.ceil(held[lane])), np.ceil(held[lane]) - held[lane]
@@ -83,23 +79,25 @@ def _hear_route(step: int, held: F32, routes: F32, start: int, strides: F32, rou
 class LeaderMessages:
     """They follow from the leader's track, so they are looked up by the time of sending."""
 
-    def __init__(self, scenario: Scenario, listening: Listening, between: bool) -> None:
-        """`between`: whether a message can be sent between two steps."""
-        self._yaw = yaw_table(scenario), between, scenario.study.dt
-        self._at_once, self._turns = (
-            listening.instant_heading,
-            bool(np.ptp(self._yaw[0], axis=1).any()),
-        )
-        self._route = None
+    def __init__(
+        self, scenario: Scenario, listening: Listening, between: bool, held: F32, inbox: Inbox
+    ) -> None:
+        """`held` is each message's age in steps, and `between` whether that can be a fraction."""
+        table, dt = yaw_table(scenario), scenario.study.dt
+        yaw = table, inbox.heading, inbox.facing, inbox.turn
+        self._turns, self._route = bool(np.ptp(table, axis=1).any()), None
+        if listening.instant_heading:
+            self._heading = bind(_know_heading, *yaw)
+        else:
+            self._heading = bind(_hear_heading, held, between, dt, *yaw)
         if listening.preview:
-            flown = scenario.once("strides", lambda: strides(scenario.track, scenario.study.dt))
-            self._route = *route_table(scenario, listening.preview), flown
+            flown = scenario.once("strides", lambda: strides(scenario.track, dt))
+            routes = route_table(scenario, listening.preview)
+            self._route = bind(_hear_route, held, *routes, flown, inbox.route)
 
-    def hear(self, step: int, held: F32, inbox: Inbox) -> None:
-        """Fill the inbox from the message that each lane holds, which is `held` steps old."""
-        if self._at_once:
-            _know_heading(step, self._yaw[0], inbox.heading, inbox.facing, inbox.turn)
-        elif self._turns or not step:  # a fixed heading is filled in once
-            _hear_heading(step, held, *self._yaw, inbox.heading, inbox.facing, inbox.turn)
-        if self._route is not None:
-            _hear_route(step, held, *self._route, inbox.route)
+    def hear(self, step: int) -> None:
+        """Fill the inbox from the message that each lane holds."""
+        if self._turns or not step:  # a fixed heading is filled in once
+            self._heading(step)
+        if self._route:
+            self._route(step)

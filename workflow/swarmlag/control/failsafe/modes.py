@@ -7,7 +7,7 @@ import numpy as np
 
 from swarmlag.control.failsafe.detour import Aisle, waypoint
 from swarmlag.control.forecast import trusted_age
-from swarmlag.kernel import F32, I32, clear, f32, inline, kernel, rows
+from swarmlag.kernel import F32, F64, I32, clear, f32, inline, kernel, lanes_of, rows
 from swarmlag.world.geometry import X, Y, Z, clip, norm, rotate
 from swarmlag.world.inbox import LEADER
 
@@ -65,16 +65,25 @@ class Orders(NamedTuple):
 
 
 @inline
-def _listen(ages: F32, silence: F32, dt: float, state: State, newest: F32) -> None:
-    """Count how long no news has come from anyone."""
-    newest[:] = np.inf
+def _untroubled(silence: F32, rules: Rules, state: State, lane: int) -> bool:
+    heard = (silence[lane] <= rules.timeout) & (state.quiet[lane] <= rules.notice)
+    return heard & (state.mode[lane] == FOLLOWING)
+
+
+@inline
+def _listen(ages: F32, silence: F32, rules: Rules, state: State, newest: F32) -> bool:
+    """Count how long no news has come from anyone. Says if any follower may need orders."""
+    newest[:], dt, troubled = np.inf, rules.dt, 0
     for peer in range(LEADER + 1, len(ages)):
-        for lane in range(len(silence)):
+        for lane in lanes_of(silence):
             newest[lane] = min(newest[lane], ages[peer, lane])
-    for lane in range(len(silence)):
+    for lane in lanes_of(silence):
         news = (newest[lane] < state.newest[lane] + dt / 2) | (silence[lane] < f32(dt))
         state.quiet[lane] = f32(0) if news else state.quiet[lane] + f32(dt)
-        state.newest[lane] = newest[lane]
+        state.newest[lane], calm = newest[lane], _untroubled(silence, rules, state, lane)
+        state.stepping[lane] = f32(0) if calm else state.stepping[lane]
+        troubled += not calm
+    return troubled > 0
 
 
 @inline
@@ -140,35 +149,40 @@ def _descend(z: float, home_z: float, rules: Rules) -> float:
 
 @kernel
 def decide(
-    own: tuple[F32, F32],
-    heard: tuple[F32, F32, F32, F32, F32],
-    plans: tuple[F32, I32, F32, F32],
-    rules: Rules,
+    formations: F32,
+    uavs: I32,
+    aisles: F32,
+    steps: F32,
     states: F32,
     orders_: F32,
+    rules_: F64,
+    pos: F32,
+    vel: F32,
+    positions: F32,
+    went: F32,
+    ages: F32,
+    facing: F32,
+    silence: F32,
 ) -> bool:
     """Fill in the `Orders`, and return whether there are any.
 
-    `plans` are the slots as (run, xyz, uav), each lane's UAV, and its `Aisle` and `Step`.
+    `formations` are the slots as (run, xyz, uav), and `uavs` says which of them each lane is.
     """
-    (pos, vel), (positions, went, ages, facing, silence) = own, heard
-    formations, uavs, aisle, step = plans[0], plans[1], rows(Aisle, plans[2]), rows(Step, plans[3])
-    state, orders, was, any_orders = (
+    aisle, step, rules = rows(Aisle, aisles), rows(Step, steps), rows(Rules, rules_)
+    state, orders, own, was = (
         rows(State, states),
         rows(Orders, orders_),
+        (pos, vel),
         positions[LEADER],
-        False,
     )
-    _listen(ages, silence, rules.dt, state, orders.x)
+    if not _listen(ages, silence, rules, state, orders.x):
+        return False
+    clear(orders_)
     for lane in range(len(silence)):
+        if _untroubled(silence, rules, state, lane):
+            continue
         silent, cut_off = silence[lane] > rules.timeout, state.quiet[lane] > rules.notice
         mode = state.mode[lane]
-        if mode == FOLLOWING and not (silent or cut_off):
-            state.stepping[lane] = 0
-            continue
-        if not any_orders:
-            clear(orders_)
-            any_orders = True
         if mode < RETURNING:
             mode = rules.action if silent else min(mode, REJOINING)
         slots, age = formations[lane % len(formations)], ages[LEADER]
@@ -198,7 +212,7 @@ def decide(
             orders.x[lane], orders.y[lane] = _towards(x, y, rules.homeward, rules)
             mode = LANDING if math.hypot(x, y) < _BACK * aisle.spacing[lane] else mode
         state.mode[lane] = mode
-    return any_orders
+    return True
 
 
 @kernel
@@ -207,7 +221,7 @@ def obey(orders_: F32, guarded: bool, wish: F32) -> None:
     orders = rows(Orders, orders_)
     level = orders.guarded_level if guarded else orders.level
     height = orders.guarded_height if guarded else orders.height
-    for lane in range(len(level)):
+    for lane in lanes_of(level):
         if level[lane]:
             wish[X, lane], wish[Y, lane] = orders.x[lane], orders.y[lane]
         if height[lane]:

@@ -17,7 +17,7 @@ from swarmlag.control.failsafe.modes import (
     obey,
 )
 from swarmlag.control.safety.agreement import limits_of, passing_gap
-from swarmlag.kernel import F32, F64, f32, zeros
+from swarmlag.kernel import F32, F64, bind, f32, zeros
 from swarmlag.settings import Study
 from swarmlag.sim.protocol import Briefing, Controller
 from swarmlag.world.inbox import LEADER, Inbox, Own
@@ -33,7 +33,7 @@ _SETTLING = 2  # time constants that a step is given, besides its time at full r
 
 def _rules(study: Study, briefing: Briefing) -> Rules:
     vehicle, timeout, airspace = briefing.vehicle, study.follow.timeout, briefing.airspace
-    rules = Rules(
+    return Rules(
         dt=briefing.dt,
         timeout=timeout,
         notice=min(max(_NOTICE * timeout, _MISSED / study.link.rate), timeout),
@@ -48,7 +48,6 @@ def _rules(study: Study, briefing: Briefing) -> Rules:
         ground=airspace.ground,
         level_ground=min(airspace.floor, 0) if np.isfinite(airspace.floor) else 0,
     )
-    return Rules(*map(float, rules))
 
 
 def _step(study: Study, briefing: Briefing, rules: Rules, slots: F64) -> Step:
@@ -68,12 +67,14 @@ class _Ordered:
 
     def __init__(self, controller: Controller, orders: F32) -> None:
         self.controller, self._orders, self.active = controller, orders, False
+        self._level = Orders(*orders).guarded_level
 
     def command(self, own: Own, inbox: Inbox) -> F32:
         wish = self.controller.command(own, inbox)
         if self.active:
             obey(self._orders, True, wish)
-            own.doubt *= 1 - Orders(*self._orders).guarded_level  # it is not making for its slot
+            if own.advice:  # a follower under orders is not making for its slot
+                own.advice.doubt *= self._level == 0
         return wish
 
 
@@ -88,24 +89,26 @@ class Failsafe:
         guard: Callable[[Controller], Controller],
     ) -> None:
         """`build` makes the controller, and `guard` wraps one in the safety filter, if any."""
-        lanes, uavs, self._rules = briefing.lanes, briefing.uavs, _rules(study, briefing)
+        lanes, uavs, rules = briefing.lanes, briefing.uavs, _rules(study, briefing)
         formations, of_run = np.unique(briefing.formation.T, axis=0, return_inverse=True)
         ways = np.stack([aisles(slots)[:, uavs] for slots in formations], axis=-1)
-        steps = np.array([_step(study, briefing, self._rules, slots) for slots in formations]).T
-        self._plans = (
+        steps = np.array([_step(study, briefing, rules, slots) for slots in formations]).T
+        plans = (
             np.ascontiguousarray(briefing.formation.transpose(2, 0, 1), np.float32),
             np.repeat(uavs, briefing.runs).astype(np.int32),
             np.ascontiguousarray(ways[..., of_run.ravel()].reshape(-1, lanes), np.float32),
             np.ascontiguousarray(np.tile(steps[:, of_run.ravel()], len(uavs))),
         )
-        self._states, self._orders = (
+        states, self._orders = (
             zeros(len(State._fields), lanes),
             zeros(len(Orders._fields), lanes),
         )
-        self.state, self._at_rest, self._started = State(*self._states), zeros(3, lanes), False
+        self.state, self._at_rest, self._started = State(*states), zeros(3, lanes), False
+        self._decide = bind(decide, *plans, states, self._orders)
         self._build, self._guard = build, guard
         self.stopped = False  # set on a vehicle, to hold although the leader is heard
-        self._stopping = self._rules._replace(timeout=-briefing.dt, action=float(HOLDING))
+        self._timeout, self._rules = rules.timeout, np.array(rules, float)
+        self._stopping = np.array(rules._replace(timeout=-briefing.dt, action=HOLDING), float)
         self.restart()
 
     def restart(self) -> None:
@@ -119,9 +122,9 @@ class Failsafe:
             state.home_x[:], state.home_y[:], state.home_z[:] = own.pos
         went = inbox.vel[LEADER] if len(inbox.vel) else self._at_rest
         heard = inbox.pos, went, inbox.age, inbox.facing, inbox.silence
-        stopped = self.stopped and inbox.silence.max() <= self._rules.timeout
+        stopped = self.stopped and inbox.silence.max() <= self._timeout
         rules = self._stopping if stopped else self._rules
-        active = decide((own.pos, own.vel), heard, self._plans, rules, self._states, self._orders)
+        active = self._decide(rules, own.pos, own.vel, *heard)
         self.ordered.active = active
         wish = self._guarded.command(own, inbox)
         if active:

@@ -12,6 +12,7 @@ import numpy as np
 
 from swarmlag.control.follow import Follow
 from swarmlag.control.forecast import Pose
+from swarmlag.control.il_preview.advice import Adviser
 from swarmlag.control.il_preview.features import INPUTS, SLOT_INPUTS, SlotFeatures
 from swarmlag.control.il_preview.handover import Handover
 from swarmlag.control.network import Network
@@ -21,7 +22,7 @@ from swarmlag.settings import Study
 from swarmlag.sim.protocol import Briefing
 from swarmlag.store.policy import Policy
 from swarmlag.world.geometry import X, Y, Z, at, clip, rotate, saturate
-from swarmlag.world.inbox import Inbox, Motion, Own
+from swarmlag.world.inbox import KNOT_TIME, Inbox, Motion, Own
 
 _EASING, _LONGEST_EASING = 2.5, 0.5  # the reference's time constant: in vehicle lags, and in s
 _CHORD = 2.4  # easings over which the slot's velocity is averaged
@@ -107,12 +108,14 @@ class IlPreview(Follow):
         self._leash, self._started = max(vehicle.v_max * (vehicle.lag + ramp), 1e-9), False
         late = vehicle.response > 0
         self._handover = Handover(study, briefing, self._features.times) if late else None
+        self._adviser = Adviser(self.forecast.segments, self.tuning.a_max, vehicle.response)
 
     def command(self, own: Own, inbox: Inbox) -> F32:
         reference, features, v_max = self._reference, self._features, self.tuning.v_max
         if not self._started:
             reference.pos[:], self._started = own.pos, True
-        poses = self.look(inbox)
+        self.look(inbox)
+        poses = self.forecast.poses[2:]
         _advance(reference.pos, reference.vel, own.pos, self.slot.pos, self._leash, self._dt)
         inputs = features(poses, inbox.pos, reference.pos, reference.vel)
         output = self._network(inputs[: self._inputs])
@@ -122,7 +125,10 @@ class IlPreview(Follow):
         _ease(reference.vel, self.wish, self._share, self._steps_late, self._forward)
         self.pursue(own, reference, self._forward, self.wish)
         if self._handover:
-            self._handover(own, inbox, reference, poses, output[_AWAY], self.wish)
+            reach = inbox.route[:, KNOT_TIME].max(axis=0)  # s
+            self._handover(own, inbox, reach, poses, output[_AWAY], self.wish)
+            if own.advice:
+                self._adviser(own, inbox, reference, reach, own.advice)
         return self.wish
 
 

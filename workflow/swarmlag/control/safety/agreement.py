@@ -75,7 +75,7 @@ class Pair(NamedTuple):
 def limits_of(safety: Safety, timeout: float, briefing: Briefing) -> Limits:
     vehicle, airspace = briefing.vehicle, briefing.airspace
     unsure = _SIGMAS * (vehicle.noise_up + vehicle.gust * vehicle.response)
-    limits = Limits(
+    return Limits(
         dt=briefing.dt,
         v_max=vehicle.v_max,
         a_max=vehicle.a_max or UNLIMITED,
@@ -90,7 +90,6 @@ def limits_of(safety: Safety, timeout: float, briefing: Briefing) -> Limits:
         lowest=airspace.floor + unsure + (safety.distance or 0) / 2,
         highest=airspace.ceiling - unsure - (safety.distance or 0) / 2,
     )
-    return Limits(*map(float, limits))
 
 
 def _barrier(safety: Safety, briefing: Briefing, formation: F64) -> tuple[float, float]:

@@ -4,8 +4,8 @@ import math
 from typing import NamedTuple
 
 from swarmlag.control.safety.agreement import TRUSTED, Follower, Limits
-from swarmlag.control.safety.neighbours import Seen
-from swarmlag.kernel import F32, f32, inline
+from swarmlag.control.safety.neighbours import Seen, Trend
+from swarmlag.kernel import F32, f32, inline, lanes_of
 from swarmlag.world.geometry import X, Y, Z, at, dot, norm, saturate
 
 _NO_BOUND = 1e9  # m/s
@@ -34,18 +34,18 @@ def bound_by(
     age: F32,
     seen: Seen,
     follower: Follower,
-    change: F32,
+    trend: Trend,
     follows: bool,
     limits: Limits,
     bound: Bound,
 ) -> None:
     """The barrier is an ellipsoid round the peer. The margin widens it, but does not heighten it.
 
-    A peer that `follows` heard of the leader's `change` of velocity too, and its message is from
+    A peer that `follows` heard of the leader's change of velocity too, and its message is from
     before it reacted. Taken at its word, the one behind would push a braking follower into the one
     ahead. So a closing that the change can explain is let pass.
     """
-    for lane in range(len(age)):
+    for lane in lanes_of(age):
         radius = min(follower.distance[lane] + seen.margin[lane], follower.widest[lane])
         stretch = radius / follower.height[lane]
         x, y, z = seen.x[lane], seen.y[lane], seen.z[lane] * stretch
@@ -54,9 +54,10 @@ def bound_by(
         bound.x[lane], bound.y[lane], bound.z[lane] = x * steep, y * steep, z * stretch * steep
         bound.least[lane] = (length - radius) * length * steep  # the room, for now
     share = f32(_IN_STEP) if follows else f32(0)
-    for lane in range(len(age)):
+    for lane in lanes_of(age):
         away = (bound.x[lane], bound.y[lane], bound.z[lane])
-        explained = share * abs(dot(away, at(change, lane)))
+        change = (trend.change_x[lane], trend.change_y[lane], trend.change_z[lane])
+        explained = share * abs(dot(away, change))
         room = bound.least[lane] + f32(0.5) * explained * (age[lane] + f32(limits.lag))
         least = dot(away, at(went, lane)) - speed_for(room, limits) - explained
         heeded = (age[lane] <= follower.patience[lane]) | (not follows)
@@ -72,9 +73,11 @@ def _shortfall(bound: Bound, wish: F32, lane: int) -> float:
 def keep_off(bound: Bound, age: F32, v_max: float, wish: F32) -> bool:
     """Move each wish that breaks this bound onto it, within the top speed. Says if any did."""
     broken = 0
-    for lane in range(len(age)):
+    for lane in lanes_of(age):
         broken += _shortfall(bound, wish, lane) > 0
-    for lane in range(len(age) if broken else 0):
+    if not broken:
+        return False
+    for lane in lanes_of(age):
         short, nx, ny, nz = (
             _shortfall(bound, wish, lane),
             bound.x[lane],
@@ -89,4 +92,4 @@ def keep_off(bound: Bound, age: F32, v_max: float, wish: F32) -> bool:
         wish[X, lane] = a + away * nx if short > 0 else x
         wish[Y, lane] = b + away * ny if short > 0 else y
         wish[Z, lane] = c + away * nz if (short > 0) & (age[lane] <= f32(TRUSTED)) else z
-    return broken > 0
+    return True

@@ -17,70 +17,82 @@ from swarmlag.control.safety.vertical import (
     pass_in_doubt,
     pass_leader,
 )
-from swarmlag.kernel import F32, f32, kernel, rows, zeros
+from swarmlag.kernel import F32, F64, aligned, bind, f32, kernel, lanes_of, rows, zeros
 from swarmlag.settings import Study
 from swarmlag.sim.protocol import Briefing, Controller
 from swarmlag.world.geometry import at, put, saturate
-from swarmlag.world.inbox import LEADER, Inbox, Own
+from swarmlag.world.inbox import LEADER, Advice, Inbox, Own
 
 _SWEEPS = 3  # over the neighbours' bounds, at most
 
 
 @kernel
 def _hide_lift(
-    own: tuple[F32, F32],
-    heard: tuple[F32, F32, F32],
-    silence: F32,
     followers: F32,
-    limits: Limits,
+    limits: F64,
     heights: F32,
-    shown: tuple[F32, F32],
+    shown_pos: F32,
+    shown_vel: F32,
+    pos: F32,
+    vel: F32,
+    was: F32,
+    went: F32,
+    ages: F32,
+    silence: F32,
 ) -> None:
     """Show a lifted follower's controller its slot's height, or it would fight the filter."""
-    height, (was, went, ages) = rows(Height, heights), heard
-    leader = (was[LEADER], went[LEADER], ages[LEADER])
-    find_slot(leader, silence, rows(Follower, followers), limits, height)
-    for true, hidden, told in ((own[0], height.slot, shown[0]), (own[1], height.rising, shown[1])):
-        for lane in range(len(silence)):
-            x, y, z = at(true, lane)
-            put(told, lane, (x, y, hidden[lane] if height.lift[lane] > 0 else z))
+    height, leader = rows(Height, heights), (was[LEADER], went[LEADER], ages[LEADER])
+    find_slot(leader, silence, rows(Follower, followers), rows(Limits, limits), height)
+    for lane in lanes_of(silence):
+        (x, y, z), (vx, vy, vz), lifted = at(pos, lane), at(vel, lane), height.lift[lane] > 0
+        slot, rising = height.slot[lane], height.rising[lane]
+        put(shown_pos, lane, (x, y, slot if lifted else z))
+        put(shown_vel, lane, (vx, vy, rising if lifted else vz))
 
 
 @kernel
 def _filter(
-    wish: F32,
-    doubt: F32,
-    foreseen: tuple[F32, F32],
-    own: tuple[F32, F32],
-    heard: tuple[F32, F32, F32],
-    heading: tuple[F32, F32],
-    plans: tuple[F32, F32],
-    limits: Limits,
+    followers: F32,
+    pairs: F32,
+    constants: F64,
     passes: bool,
-    work: tuple[F32, F32],
+    heights: F32,
+    sightings: F32,
     trends: F32,
     bounds: F32,
+    doubt: F32,
+    pos: F32,
+    vel: F32,
+    was: F32,
+    went: F32,
+    ages: F32,
+    facing: F32,
+    turn: F32,
+    leader_was: F32,
+    leader_went: F32,
+    wish: F32,
 ) -> None:
-    (was, went, ages), (followers, pairs) = heard, plans
-    height, seen, trend = rows(Height, work[0]), rows(Seen, work[1]), rows(Trend, trends)
-    follower, lift, v_max = rows(Follower, followers), height.lift, f32(limits.v_max)
+    """`leader_was` and `leader_went` are as the controller foresees them."""
+    height, seen, trend = rows(Height, heights), rows(Seen, sightings), rows(Trend, trends)
+    follower, limits, own = rows(Follower, followers), rows(Limits, constants), (pos, vel)
+    lift, v_max = height.lift, f32(limits.v_max)
     leader = (was[LEADER], went[LEADER], ages[LEADER])
-    follow_trend(leader, heading, limits, trend)
-    for lane in range(len(lift)):
+    follow_trend(leader, facing, turn, limits, trend)
+    for lane in lanes_of(lift):
         put(wish, lane, saturate(*at(wish, lane), v_max))
         lift[lane] -= f32(limits.release)  # coming back slowly costs little, and does not chatter
     for index in range(len(ages)):
-        sent = foreseen if index == LEADER else (was[index], went[index])
+        sent = (leader_was, leader_went) if index == LEADER else (was[index], went[index])
         peer, pair = (sent[0], sent[1], ages[index]), rows(Pair, pairs[index])
         see(own, peer, leader, trend, pair, limits, seen)
         bound, follows = rows(Bound, bounds[index]), index != LEADER
-        bound_by(sent[1], ages[index], seen, follower, trend.change, follows, limits, bound)
+        bound_by(sent[1], ages[index], seen, follower, trend, follows, limits, bound)
         if passes and index == LEADER:
             pass_leader(own, peer, seen, follower, pair, limits, lift)
         elif passes:
             pass_follower(wish, peer, seen, follower, pair, limits, lift)
         if passes and limits.lag > 0:
-            pass_in_doubt(doubt, trend.facing, follows, follower, pair, lift)
+            pass_in_doubt(doubt, trend, follows, follower, pair, lift)
     if passes:
         climb(own, follower.way, height, limits, wish)
     for _ in range(_SWEEPS):
@@ -102,25 +114,23 @@ class Filter:
             np.stack(each, axis=-1).astype(np.float32).take(of_run.ravel(), axis=-1)
             for each in plans
         )
-        self._plans = (followers.reshape(-1, lanes), pairs.reshape(len(pairs), -1, lanes))
-        self._passes = bool(Follower(*followers).way.any())
-        self._heights = zeros(len(Height._fields), lanes)
-        self._work = (self._heights, zeros(len(Seen._fields), lanes))
-        self._trends = zeros(len(Trend._fields), 3, lanes)
-        self._bounds = zeros(len(pairs), len(Bound._fields), lanes)
-        self._controller, self._limits, self._shown = controller, limits, Own(lanes)
+        passes, constants = bool(Follower(*followers).way.any()), np.array(limits, float)
+        followers = aligned(followers.reshape(-1, lanes))
+        pairs = aligned(pairs.reshape(len(pairs), -1, lanes))
+        heights, seen, trend = (zeros(len(each._fields), lanes) for each in (Height, Seen, Trend))
+        work = heights, seen, trend, zeros(len(pairs), len(Bound._fields), lanes)
+        self._controller, self._shown, self._advice = controller, Own(lanes), Advice(lanes)
+        shown, self._shown.advice = (self._shown.pos, self._shown.vel), self._advice
+        self._hide_lift = bind(_hide_lift, followers, constants, heights, *shown)
+        self._filter = bind(_filter, followers, pairs, constants, passes, *work, self._advice.doubt)
 
     def command(self, own: Own, inbox: Inbox) -> F32:
-        shown, limits, plans = self._shown, self._limits, self._plans
-        state, heard = (own.pos, own.vel), (inbox.pos, inbox.vel, inbox.age)
-        shown.command[:] = own.command
-        told = (shown.pos, shown.vel)
-        _hide_lift(state, heard, inbox.silence, plans[0], limits, self._heights, told)
-        wish, heading = self._controller.command(shown, inbox), (inbox.facing, inbox.turn)
-        work = (self._work, self._trends, self._bounds)
-        known = shown.foreseen
-        leader = (known.pos, known.vel) if known else (inbox.pos[LEADER], inbox.vel[LEADER])
-        _filter(
-            wish, shown.doubt, leader, state, heard, heading, plans, limits, self._passes, *work
+        known, self._shown.command = (
+            (own.pos, own.vel, inbox.pos, inbox.vel, inbox.age),
+            own.command,
         )
+        self._hide_lift(*known, inbox.silence)
+        wish, told = self._controller.command(self._shown, inbox), self._advice.foreseen
+        leader = (told.pos, told.vel) if told else (inbox.pos[LEADER], inbox.vel[LEADER])
+        self._filter(*known, inbox.facing, inbox.turn, *leader, wish)
         return wish

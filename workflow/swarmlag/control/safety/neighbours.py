@@ -4,8 +4,21 @@ from typing import NamedTuple
 
 from swarmlag.control.forecast import BLIND_TURN
 from swarmlag.control.safety.agreement import TRUSTED, Limits, Pair
-from swarmlag.kernel import F32, f32, inline
-from swarmlag.world.geometry import X, Y, Z, at, clip, cos_sin, minus, norm, rotate
+from swarmlag.kernel import F32, f32, inline, lanes_of
+from swarmlag.world.geometry import (
+    X,
+    Y,
+    Z,
+    at,
+    clip,
+    cos_sin,
+    minus,
+    norm,
+    over,
+    plus,
+    rotate,
+    times,
+)
 
 _DOUBLING = 3.0  # s of age at which a peer's drift is taken to have doubled
 _VOUCHES, _VOUCHES_PER_LAG = 1.0, 2.0  # s for which a message does; longer for a slow vehicle
@@ -23,28 +36,33 @@ class Seen(NamedTuple):
 
 
 class Trend(NamedTuple):
-    """What the leader's messages say of the whole formation. Each is (xyz, lane)."""
+    """What the leader's messages say of the whole formation."""
 
-    facing: F32  # the heading's cosine and sine when a new command takes effect
-    settled: F32  # the leader's velocity, averaged over the time that followers take to match it
-    change: F32  # m/s by which it is ahead of that
+    cos: F32  # of the heading when a new command takes effect
+    sin: F32
+    vx: F32  # the leader's velocity, averaged over the time that followers take to match it
+    vy: F32
+    vz: F32
+    change_x: F32  # m/s by which the leader is ahead of that
+    change_y: F32
+    change_z: F32
+    explained: F32  # m by which that change may have put a pair out of shape
 
 
 @inline
 def follow_trend(
-    leader: tuple[F32, F32, F32], heading: tuple[F32, F32], limits: Limits, trend: Trend
+    leader: tuple[F32, F32, F32], facing: F32, turn: F32, limits: Limits, trend: Trend
 ) -> None:
-    (_, went, age), (told, turn), dt, lag = leader, heading, f32(limits.dt), f32(limits.lag)
-    for lane in range(len(age)):
+    (_, went, age), dt, lag = leader, f32(limits.dt), f32(limits.lag)
+    for lane in lanes_of(age):
         cos, sin = cos_sin(clip(turn[lane] * (age[lane] + lag), -f32(BLIND_TURN), f32(BLIND_TURN)))
-        trend.facing[X, lane], trend.facing[Y, lane] = rotate(
-            cos, sin, told[X, lane], told[Y, lane]
-        )
-    for axis in range(3):
-        for lane in range(len(age)):
-            change = went[axis, lane] - trend.settled[axis, lane]
-            trend.change[axis, lane] = change
-            trend.settled[axis, lane] += change * dt / (dt + max(age[lane], f32(0)) + lag)
+        trend.cos[lane], trend.sin[lane] = rotate(cos, sin, facing[X, lane], facing[Y, lane])
+        settled = trend.vx[lane], trend.vy[lane], trend.vz[lane]
+        change = minus(at(went, lane), settled)
+        settled = plus(settled, over(times(dt, change), dt + max(age[lane], f32(0)) + lag))
+        trend.vx[lane], trend.vy[lane], trend.vz[lane] = settled
+        trend.change_x[lane], trend.change_y[lane], trend.change_z[lane] = change
+        trend.explained[lane] = norm(*change) * (age[lane] + lag)
 
 
 @inline
@@ -70,27 +88,24 @@ def see(
     explains, or as it has really closed in; and by what an old message may hide.
     """
     (pos, vel), (was, went, age), lag = own, peer, f32(limits.lag)
-    leader_climb, leader_age, facing = leader[1][Z], leader[2], trend.facing
-    for axis, away in ((X, seen.x), (Y, seen.y)):
-        for lane in range(len(age)):
-            there = was[axis, lane] + went[axis, lane] * (age[lane] + lag)
-            away[lane] = pos[axis, lane] + vel[axis, lane] * lag - there
-    for lane in range(len(age)):
-        brief = min(age[lane], f32(TRUSTED))
-        climb = went[Z, lane] * (brief + lag) + leader_climb[lane] * (age[lane] - brief)
-        seen.z[lane] = pos[Z, lane] + vel[Z, lane] * lag - was[Z, lane] - climb
-    for lane in range(len(age)):
-        x, y = rotate(pair.forward[lane], pair.left[lane], facing[X, lane], facing[Y, lane])
-        explained = norm(*at(trend.change, lane)) * (leader_age[lane] + lag)
-        seen.unrest[lane] = norm(seen.x[lane] - x, seen.y[lane] - y, f32(0)) - explained
-    for lane in range(len(age)):
-        vx, vy, _ = minus(at(vel, lane), at(went, lane))
-        nearer = pair.apart[lane] - norm(seen.x[lane] - lag * vx, seen.y[lane] - lag * vy, f32(0))
-        seen.unrest[lane] = max(seen.unrest[lane], f32(_NEARING) * nearer, f32(0))
-    for lane in range(len(age)):  # a peer that alone is silent steps out of the way by itself
-        seen.unrest[lane] += unseen(min(age[lane], leader_age[lane]), limits)
-    for lane in range(len(age)):
-        stale = max(age[lane], f32(0))
+    leader_climb, leader_age = leader[1][Z], leader[2]
+    for lane in lanes_of(age):
+        old, (vx, vy, vz), (ux, uy, uz) = age[lane], at(vel, lane), at(went, lane)
+        x = pos[X, lane] + vx * lag - (was[X, lane] + ux * (old + lag))
+        y = pos[Y, lane] + vy * lag - (was[Y, lane] + uy * (old + lag))
+        brief = min(old, f32(TRUSTED))
+        climb = uz * (brief + lag) + leader_climb[lane] * (old - brief)
+        z = pos[Z, lane] + vz * lag - was[Z, lane] - climb
+
+        east, north = rotate(pair.forward[lane], pair.left[lane], trend.cos[lane], trend.sin[lane])
+        unrest = norm(x - east, y - north, f32(0)) - trend.explained[lane]
+        nearer = pair.apart[lane] - norm(x - lag * (vx - ux), y - lag * (vy - uy), f32(0))
+        unrest = max(unrest, f32(_NEARING) * nearer, f32(0))
+        # A peer that alone is silent steps out of the way by itself.
+        unrest += unseen(min(old, leader_age[lane]), limits)
+
+        stale = max(old, f32(0))
         drift = f32(limits.drift) * (f32(1) + stale * f32(1 / _DOUBLING))
         swerve = f32(limits.a_max / 2) * (stale + lag)
-        seen.margin[lane] = min(stale * min(drift, swerve), seen.unrest[lane])
+        seen.x[lane], seen.y[lane], seen.z[lane], seen.unrest[lane] = x, y, z, unrest
+        seen.margin[lane] = min(stale * min(drift, swerve), unrest)

@@ -7,8 +7,8 @@ from swarmlag.control.doubt import ANY_WAY
 from swarmlag.control.forecast import trusted_age
 from swarmlag.control.safety.agreement import CLIMB, Follower, Limits, Pair
 from swarmlag.control.safety.barrier import speed_for
-from swarmlag.control.safety.neighbours import Seen, unseen
-from swarmlag.kernel import F32, f32, inline
+from swarmlag.control.safety.neighbours import Seen, Trend, unseen
+from swarmlag.kernel import F32, f32, inline, lanes_of
 from swarmlag.world.geometry import X, Y, Z, clip, norm, rotate, saturate
 
 _FADE = 0.25  # a passing height is eased in over this share of the barrier's radius
@@ -31,11 +31,10 @@ def find_slot(
     leader: tuple[F32, F32, F32], silence: F32, follower: Follower, limits: Limits, height: Height
 ) -> None:
     (was, went, age), timeout = leader, f32(limits.timeout)
-    for lane in range(len(age)):
+    for lane in lanes_of(age):
         height.told[lane] = was[Z, lane] + follower.slot_z[lane]
         climbed = went[Z, lane] * trusted_age(age[lane], silence[lane], timeout)
         height.slot[lane] = max(height.told[lane] + climbed, f32(limits.ground))
-    for lane in range(len(age)):
         height.rising[lane] = f32(0) if silence[lane] > timeout else went[Z, lane]
 
 
@@ -95,7 +94,7 @@ def pass_leader(
     """The leader never gives way, so it may be anywhere that speed and acceleration allow."""
     (pos, vel), (was, went, age), speed = own, leader, f32(limits.leader_speed)
     lags = limits.lag > 0  # a vehicle that obeys at once can wait and see
-    for lane in range(len(lift)):
+    for lane in lanes_of(lift):
         x, y = pos[X, lane] - was[X, lane], pos[Y, lane] - was[Y, lane]
         stale = max(age[lane], f32(0))
         unrest = min(seen.unrest[lane] / pair.slack[lane], f32(1))
@@ -127,9 +126,11 @@ def pass_follower(
     trusted: the gap is taken to close at the top speed.
     """
     (_, went, age), ample = peer, 0
-    for lane in range(len(lift)):
+    for lane in lanes_of(lift):
         ample += _is_ample(_no_nearer(seen, follower, pair, lane), follower, lane)
-    for lane in range(len(lift) if ample < len(lift) else 0):
+    if ample == len(lift):
+        return
+    for lane in lanes_of(lift):
         x, y, distance = seen.x[lane], seen.y[lane], follower.passing[lane]
         vx, vy = wish[X, lane] - went[X, lane], wish[Y, lane] - went[Y, lane]
         room = _nearest(x, y, vx, vy, pair.notice[lane]) - seen.margin[lane]
@@ -143,15 +144,17 @@ def pass_follower(
 
 @inline
 def pass_in_doubt(
-    doubt: F32, facing: F32, follows: bool, follower: Follower, pair: Pair, lift: F32
+    doubt: F32, trend: Trend, follows: bool, follower: Follower, pair: Pair, lift: F32
 ) -> None:
     """Raise `lift` if the controller itself says that the follower may stray to this peer."""
     share, ample = f32(_ALONE) if follows else f32(1), 0
-    for lane in range(len(lift)):
+    for lane in lanes_of(lift):
         most = share * (abs(doubt[X, lane]) + abs(doubt[Y, lane])) + doubt[ANY_WAY, lane]
         ample += _is_ample(pair.apart[lane] + follower.allowance[lane] - most, follower, lane)
-    for lane in range(len(lift) if ample < len(lift) else 0):
-        x, y = rotate(pair.forward[lane], pair.left[lane], facing[X, lane], facing[Y, lane])
+    if ample == len(lift):
+        return
+    for lane in lanes_of(lift):
+        x, y = rotate(pair.forward[lane], pair.left[lane], trend.cos[lane], trend.sin[lane])
         room = _nearest(x, y, doubt[X, lane], doubt[Y, lane], share) - doubt[ANY_WAY, lane]
         room += follower.allowance[lane]
         lift[lane] = max(lift[lane], _lift_for(room, follower.passing[lane], pair, lane))
@@ -161,9 +164,11 @@ def pass_in_doubt(
 def climb(own: tuple[F32, F32], way: F32, height: Height, limits: Limits, wish: F32) -> None:
     """Take over the vertical command where a lift is needed, and give it first call on speed."""
     (pos, vel), v_max, lifted = own, f32(limits.v_max), 0
-    for lane in range(len(way)):
+    for lane in lanes_of(way):
         lifted += height.lift[lane] > 0
-    for lane in range(len(way) if lifted else 0):
+    if not lifted:
+        return
+    for lane in lanes_of(way):
         lift, rising = height.lift[lane], height.rising[lane]
         gap = height.slot[lane] + way[lane] * lift - pos[Z, lane]
         gap += f32(limits.lag) * (rising - vel[Z, lane])
@@ -178,7 +183,7 @@ def climb(own: tuple[F32, F32], way: F32, height: Height, limits: Limits, wish: 
 def keep_inside(own: tuple[F32, F32], height: Height, limits: Limits, wish: F32) -> None:
     """Brake for the floor and the ceiling, unless the leader has taken the slot past them."""
     (pos, vel), lowest, highest = own, f32(limits.lowest), f32(limits.highest)
-    for lane in range(wish.shape[1]):
+    for lane in lanes_of(wish):
         z, told = pos[Z, lane] + f32(limits.lag) * vel[Z, lane], height.told[lane]
         down, up = (
             speed_for(z - min(lowest, told), limits),

@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from swarmlag.kernel import F32, F64, I32, U32
+from swarmlag.kernel import F32, F64, I32, U32, aligned
 from swarmlag.world.batch import Batch
 from swarmlag.world.fleet import Fleet
 from swarmlag.world.inbox import Listening
@@ -40,11 +40,12 @@ class Links:
     def sources(self) -> I32:
         """Each link's sender as `uav * runs + run`."""
         sources = np.add.outer(self.senders * len(self.batch), np.arange(len(self.batch)))
-        return sources.reshape(self.peers, -1).astype(np.int32)
+        return aligned(sources.reshape(self.peers, -1), np.int32)
 
     def keys(self, purpose: str) -> U32:
         ids = self.senders * self.batch.n_uavs + np.arange(1, self.batch.n_uavs)
-        return self.batch.keys(self.scenario.study.seed, purpose, ids).reshape(self.peers, -1)
+        keys = self.batch.keys(self.scenario.study.seed, purpose, ids)
+        return aligned(keys.reshape(self.peers, -1))
 
     def shares(self, purpose: str) -> F64:
         """A draw between 0 and 1 for each UAV and run, in the order of `sources`."""
@@ -53,7 +54,9 @@ class Links:
 
     def per_link(self, by_run: ArrayLike) -> F32:
         """Repeat a value per run for each link."""
-        return np.tile(self.batch.per_lane(np.asarray(by_run, np.float32)), (self.peers, 1))
+        return aligned(
+            np.tile(self.batch.per_lane(np.asarray(by_run)), (self.peers, 1)), np.float32
+        )
 
 
 class Link(Protocol):

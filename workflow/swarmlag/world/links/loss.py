@@ -3,7 +3,7 @@
 import numpy as np
 
 from swarmlag.errors import InputError
-from swarmlag.kernel import F32, I32, U32, f32, i32, kernel, u32
+from swarmlag.kernel import F32, I32, U32, aligned, bind, f32, i32, kernel, lanes_of, u32
 from swarmlag.world.draws import draw
 from swarmlag.world.links.base import NOTHING, Links
 from swarmlag.world.scenario import Scenario
@@ -19,10 +19,10 @@ def check_loss(scenario: Scenario) -> None:
 
 
 @kernel
-def _lose(number: int, keys: U32, bad: I32, enter: int, stay: int, messages: F32) -> None:
+def _lose(keys: U32, bad: I32, enter: int, stay: int, number: int, messages: F32) -> None:
     enter, stay = i32(enter), i32(stay)
     for peer in range(keys.shape[0]):
-        for lane in range(keys.shape[1]):
+        for lane in lanes_of(keys):
             was, message = bad[peer, lane], messages[peer, lane]
             lost = i32(draw(keys[peer, lane], number) >> u32(32 - _BITS)) < (stay if was else enter)
             bad[peer, lane] = i32(lost) if message >= 0 else was
@@ -34,13 +34,13 @@ class Loss:
 
     def __init__(self, links: Links) -> None:
         link = links.scenario.study.link
-        self._keys = links.keys("loss") if link.loss else None
-        self._bad = (links.keys("burst") < link.loss * 2**32).astype(np.int32)
+        bad = aligned(links.keys("burst") < link.loss * 2**32, np.int32)
         stay = 1 - 1 / link.burst if link.burst else link.loss
         enter = (1 - stay) * link.loss / (1 - link.loss)
-        self._chances = round(enter * 2**_BITS), round(stay * 2**_BITS)
+        chances = round(enter * 2**_BITS), round(stay * 2**_BITS)
+        self._lose = bind(_lose, links.keys("loss"), bad, *chances) if link.loss else None
 
     def strike(self, number: int, messages: F32) -> None:
         """Turn the lost ones of `messages` (peer, lane) into NOTHING. No `number` comes twice."""
-        if self._keys is not None:
-            _lose(number, self._keys, self._bad, *self._chances, messages)
+        if self._lose:
+            self._lose(number, messages)

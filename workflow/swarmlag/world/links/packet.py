@@ -3,7 +3,21 @@
 import numpy as np
 
 from swarmlag.errors import InputError
-from swarmlag.kernel import F32, F64, I32, U32, f32, i32, kernel, u32
+from swarmlag.kernel import (
+    F32,
+    F64,
+    I32,
+    U32,
+    aligned,
+    bind,
+    f32,
+    i32,
+    kernel,
+    lanes_of,
+    scattered,
+    u32,
+    zeros,
+)
 from swarmlag.world.draws import draw
 from swarmlag.world.links.base import Links
 from swarmlag.world.links.loss import Loss, check_loss
@@ -50,15 +64,24 @@ def check(scenario: Scenario) -> None:
 
 @kernel
 def _delay(
-    number: int, keys: U32, tables: F32, table_of: I32, gap: float, last: F32, transit: F32
+    keys: U32,
+    tables: F32,
+    firsts: I32,
+    places: U32,
+    gap: float,
+    last: F32,
+    number: int,
+    transit: F32,
 ) -> None:
     for peer in range(keys.shape[0]):
-        for lane in range(keys.shape[1]):
+        own = transit[peer]
+        for lane in lanes_of(keys):
             share = f32(i32(draw(keys[peer, lane], number) >> u32(32 - _BITS))) * f32(0.5**_BITS)
-            transit[peer, lane] = np.sqrt(share) * f32(_LEVELS)
-        for lane in range(keys.shape[1]):
-            own = tables[u32(table_of[lane]), u32(i32(transit[peer, lane]))]
-            last[peer, lane] = transit[peer, lane] = max(own, last[peer, lane] - f32(gap))
+            places[lane] = firsts[lane] + i32(np.sqrt(share) * f32(_LEVELS))
+        for lane in scattered(own):
+            own[lane] = tables[places[lane]]
+        for lane in lanes_of(keys):
+            last[peer, lane] = own[lane] = max(own[lane], last[peer, lane] - f32(gap))
 
 
 class Packet(Queue):
@@ -69,12 +92,14 @@ class Packet(Queue):
         gap = np.inf if link.reorder else self.period
         means, table_of = np.unique(mean, return_inverse=True)
         tables = np.array([_own_delays(quantiles * each, gap) for each in means], f32)
-        by_lane = batch.per_lane(table_of).astype(np.int32)
-        self._drawing = links.keys("delay"), tables, by_lane, gap, links.per_link(mean)
+        firsts = aligned(batch.per_lane(table_of * _LEVELS), np.int32)  # of each lane's table
+        places = zeros(len(firsts), dtype=np.uint32)  # scratch
+        drawing = links.keys("delay"), tables.ravel(), firsts, places
+        self._delay = bind(_delay, *drawing, gap, links.per_link(mean))
         self._loss = Loss(links)
 
     def send(self, number: int, transit: F32) -> None:
-        _delay(number, *self._drawing, transit)
+        self._delay(number, transit)
         self._loss.strike(number, transit)
 
 

@@ -4,7 +4,19 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from swarmlag.kernel import F32, I32, f32, i32, kernel, u32
+from swarmlag.kernel import (
+    F32,
+    I32,
+    aligned,
+    bind,
+    f32,
+    i32,
+    kernel,
+    lanes_of,
+    scattered,
+    u32,
+    zeros,
+)
 from swarmlag.limits import check_backlog
 from swarmlag.world.inbox import LEADER
 from swarmlag.world.links.base import NOTHING, Links
@@ -22,7 +34,7 @@ def check_queue(
 
 @kernel
 def _post(
-    step: int, start: float, phases: F32, transit: F32, slot_of: I32, due: F32, waits: F32
+    phases: F32, transit: F32, slot_of: I32, due: F32, waits: F32, step: int, start: float
 ) -> None:
     """File each message's age under the first step after its arrival.
 
@@ -33,26 +45,26 @@ def _post(
     slots = i32(due.shape[1] - 1)
     now, waited = i32(step % slots), waits[-1]  # the last row is scratch
     for peer in range(transit.shape[0]):
-        for lane in range(transit.shape[1]):
+        for lane in lanes_of(transit):
             sent, steps = f32(start) + phases[peer, lane], transit[peer, lane]
             wait = max(np.ceil(sent + steps), f32(0))
             slot = i32(now + i32(wait))
             slot = i32(slot - slots) if slot >= slots else slot
             slot_of[lane] = slot if steps >= 0 else slots
             transit[peer, lane], waited[lane] = wait - sent, wait - (sent + steps)
-        for lane in range(transit.shape[1]):
+        for lane in scattered(transit):
             due[peer, u32(slot_of[lane]), lane] = transit[peer, lane]
         if peer == LEADER:
-            for lane in range(transit.shape[1]):
+            for lane in scattered(transit):
                 waits[u32(slot_of[lane]), lane] = waited[lane]
 
 
 @kernel
-def _collect(step: int, due: F32, ages: F32) -> None:
+def _collect(due: F32, ages: F32, step: int) -> None:
     now = step % (due.shape[1] - 1)
     for peer in range(ages.shape[0]):
         arriving = due[peer, now]
-        for lane in range(ages.shape[1]):
+        for lane in lanes_of(ages):
             ages[peer, lane] = arriving[lane]
             arriving[lane] = NOTHING
 
@@ -71,16 +83,17 @@ class Queue(ABC):
         self.phases = (links.shares("phase") * self.period).astype(f32)  # (source,)
         self.longest = np.ceil(slowest).astype(np.int32) + 1  # it waits for the next step
         self._number = 0  # of the next message
-        self._ages, self._transit = np.empty((2, *links.sources.shape), f32)
+        self._ages, self._transit = zeros(2, *links.sources.shape)
         # Before the start, messages took the nominal delay and none was lost.
         nominal = batch.per_lane(steps_covering(batch.delay, study.dt))
         waits = np.arange(self.longest.max() + np.ceil(self.period) + 2)[:, None] < nominal
-        self._due = np.empty((links.peers, *waits.shape), f32)
-        self._due[:] = np.where(waits, nominal, NOTHING)
-        self._waits = np.zeros((len(waits) + 1, len(nominal)), f32)
-        self.waited = self._waits[0]
-        slot_of = np.empty(len(nominal), np.int32)
-        self._posting = self.phases[links.sources], self._transit, slot_of, self._due, self._waits
+        due = zeros(links.peers, *waits.shape)
+        due[:] = np.where(waits, nominal, NOTHING)
+        waited, slot_of = zeros(len(waits) + 1, len(nominal)), zeros(len(nominal), dtype=np.int32)
+        self.waited, self._waits = waited[0], list(waited[:-2])
+        phases = aligned(self.phases[links.sources])
+        self._post = bind(_post, phases, self._transit, slot_of, due, waited)
+        self._collect = bind(_collect, due, self._ages)
 
     @abstractmethod
     def send(self, number: int, transit: F32) -> None:
@@ -89,8 +102,8 @@ class Queue(ABC):
     def deliver(self, step: int) -> F32:
         while (start := self._number * self.period - step) <= 0:
             self.send(self._number, self._transit)
-            _post(step, start, *self._posting)
+            self._post(step, start)
             self._number += 1
-        _collect(step, self._due, self._ages)
-        self.waited = self._waits[step % (self._due.shape[1] - 1)]
+        self._collect(step)
+        self.waited = self._waits[step % len(self._waits)]
         return self._ages

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from swarmlag.kernel import F32, U32, f32, i32, kernel
+from swarmlag.kernel import F32, U32, aligned, bind, f32, i32, kernel, lanes_of, zeros
 from swarmlag.world.draws import draw
 from swarmlag.world.links.base import Links
 from swarmlag.world.timing import steps_within
 
 
 @kernel
-def _draw_delays(step: int, keys: U32, choices: U32, ages: F32) -> None:
+def _draw_delays(keys: U32, choices: U32, ages: F32, step: int) -> None:
     for peer in range(keys.shape[0]):
-        for lane in range(keys.shape[1]):
+        for lane in lanes_of(keys):
             bits = np.uint64(draw(keys[peer, lane], step))
             ages[peer, lane] = f32(i32((bits * np.uint64(choices[lane])) >> np.uint64(32)))
 
@@ -19,13 +19,12 @@ def _draw_delays(step: int, keys: U32, choices: U32, ages: F32) -> None:
 class Uniform:
     def __init__(self, links: Links) -> None:
         self.longest = steps_within(links.batch.delay, links.scenario.study.dt)
-        self._choices = links.batch.per_lane(self.longest + 1).astype(np.uint32)
-        self.waited = np.zeros(len(self._choices), np.float32)
-        self._keys = links.keys("delay")
-        self._ages = np.empty(self._keys.shape, np.float32)
+        choices, keys = links.batch.per_lane(self.longest + 1), links.keys("delay")
+        self.waited, self._ages = zeros(len(choices)), zeros(*keys.shape)
+        self._draw = bind(_draw_delays, keys, aligned(choices, np.uint32), self._ages)
 
     def deliver(self, step: int) -> F32:
-        _draw_delays(step, self._keys, self._choices, self._ages)
+        self._draw(step)
         return self._ages
 
 

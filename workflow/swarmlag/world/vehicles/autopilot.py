@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from swarmlag.kernel import F32, f32, inline, kernel, rows, zeros
-from swarmlag.world.geometry import X, Y, Z, at, clip, minus, put
+from swarmlag.kernel import F32, bind, clear, f32, inline, kernel, lanes_of, rows, zeros
+from swarmlag.world.geometry import Vector, X, Y, Z, at, clip, minus, plus, put, rotate, times
 from swarmlag.world.vehicles.base import GRAVITY, Autopilot, Vehicle
 
 _LONGEST_SUBSTEP = 0.05  # s
@@ -36,10 +36,9 @@ class _State(NamedTuple):
     slope: F32  # the reference's acceleration
     behind: F32  # m by which the vehicle trails the reference
     integral: F32  # m/s²
-    haste: F32  # factor on the limits of the shaping; 1 but in height
     change: F32  # of the slope, in this substep
-    asked: F32  # the thrust that the loop wants
-    granted: F32  # the same, within the limit
+    granted: F32  # of the thrust that the loop asks for
+    refused: F32
 
 
 class _Constants(NamedTuple):
@@ -62,28 +61,24 @@ class _Constants(NamedTuple):
 
 
 @inline
-def _confine(vectors: F32, limits: F32, taller: F32) -> None:
+def _confine(vector: Vector, limits: F32, taller: float) -> Vector:
     """To a cylinder: autopilots limit horizontal and vertical motion separately."""
-    radius, usual = limits[X], limits[Z]
-    for lane in range(vectors.shape[1]):
-        (x, y, z), height = at(vectors, lane), usual * taller[lane]
-        scale = radius / max(math.sqrt(x * x + y * y), radius)
-        put(vectors, lane, (x * scale, y * scale, clip(z, -height, height)))
+    (x, y, z), radius, height = vector, limits[X], limits[Z] * taller
+    scale = radius / max(math.sqrt(x * x + y * y), radius)
+    return x * scale, y * scale, clip(z, -height, height)
 
 
 @inline
-def _hold_course(command: F32, slope: F32, most: float) -> None:
+def _hold_course(command: Vector, slope: Vector, most: float) -> Vector:
     """Far from its commanded velocity, ArduCopter corrects the direction before the speed."""
-    for lane in range(command.shape[1]):
-        (x, y, _), (ax, ay, _) = at(command, lane), at(slope, lane)
-        speed = math.sqrt(x * x + y * y) + f32(1e-9)
-        x, y = x / speed, y / speed
-        along, across = ax * x + ay * y, ay * x - ax * y
-        sideways = clip(across, -f32(_SIDEWAYS) * most, f32(_SIDEWAYS) * most)
-        left = math.sqrt(most * most - sideways * sideways)
-        forward, mostly_along = clip(along, -left, left), abs(along) > abs(across)
-        slope[X, lane] = forward * x - sideways * y if mostly_along else ax
-        slope[Y, lane] = forward * y + sideways * x if mostly_along else ay
+    (x, y, _), (ax, ay, az) = command, slope
+    speed = math.sqrt(x * x + y * y) + f32(1e-9)
+    x, y = x / speed, y / speed
+    along, across = ax * x + ay * y, ay * x - ax * y
+    sideways = clip(across, -f32(_SIDEWAYS) * most, f32(_SIDEWAYS) * most)
+    left = math.sqrt(most * most - sideways * sideways)
+    east, north = rotate(clip(along, -left, left), sideways, x, y)
+    return (east, north, az) if abs(along) > abs(across) else slope
 
 
 @inline
@@ -92,122 +87,103 @@ def _shape(command: F32, boost: F32, now: _State, constants: _Constants, step: f
 
     An acceleration setpoint comes on top of the first limit.
     """
-    for axis in range(3):
-        per_lag = constants.per_lag[axis]
-        for lane in range(command.shape[1]):
-            at_end = now.reference[axis, lane] + step * now.slope[axis, lane]
-            now.change[axis, lane] = (command[axis, lane] - at_end) * per_lag
-    _hold_course(command, now.change, constants.slope_max[X])
-    up, down = constants.speed_max[Z], constants.speed_min[Z]
-    for lane in range(command.shape[1]):
-        beyond = max(now.reference[Z, lane] / up, now.reference[Z, lane] / down)
-        now.haste[Z, lane] = f32(_OVERSPEED) * beyond if beyond > f32(_MARGIN) else f32(1)
-    _confine(now.change, constants.slope_max, now.haste[Z])
-    for axis in range(3):
-        for lane in range(command.shape[1]):
-            now.change[axis, lane] += boost[axis, lane] - now.slope[axis, lane]
-    _confine(now.change, constants.change_max, now.haste[Z])
+    per_lag, up, down = constants.per_lag, constants.speed_max[Z], constants.speed_min[Z]
+    for lane in lanes_of(command):
+        asked, reference, slope = at(command, lane), at(now.reference, lane), at(now.slope, lane)
+        x, y, z = minus(asked, plus(reference, times(step, slope)))
+        wanted = x * per_lag[X], y * per_lag[Y], z * per_lag[Z]
+        wanted = _hold_course(asked, wanted, constants.slope_max[X])
+        beyond = reference[Z] / (up if reference[Z] > 0 else down)
+        haste = f32(_OVERSPEED) * beyond if beyond > f32(_MARGIN) else f32(1)
+        change = plus(_confine(wanted, constants.slope_max, haste), minus(at(boost, lane), slope))
+        put(now.change, lane, _confine(change, constants.change_max, haste))
 
 
 @inline
-def _steer(now: _State, constants: _Constants, step: float) -> None:
-    """The thrust that the loop asks for halfway through the substep, and what it is granted."""
-    for axis in range(3):
-        p, d = constants.proportional[axis], constants.derivative[axis]
-        position, asked, granted = constants.position[axis], now.asked[axis], now.granted[axis]
-        for lane in range(len(asked)):
-            slope = now.slope[axis, lane] + f32(0.5) * now.change[axis, lane]
-            gap = now.reference[axis, lane] - now.vel[axis, lane]
-            growth = slope - now.accel[axis, lane]
-            error = gap + f32(0.5) * step * growth + position * now.behind[axis, lane]
-            asked[lane] = (
-                slope + p * error + now.integral[axis, lane] + d * (growth + position * gap)
-            )
-        for lane in range(len(asked)):
-            granted[lane] = asked[lane]
-    _confine(now.granted, constants.thrust_max, now.haste[X])
+def _ask(now: _State, constants: _Constants, step: float, axis: int, lane: int) -> float:
+    """The thrust that the loop asks for halfway through the substep."""
+    p, d = constants.proportional[axis], constants.derivative[axis]
+    position = constants.position[axis]
+    slope = now.slope[axis, lane] + f32(0.5) * now.change[axis, lane]
+    gap, growth = now.reference[axis, lane] - now.vel[axis, lane], slope - now.accel[axis, lane]
+    error = gap + f32(0.5) * step * growth + position * now.behind[axis, lane]
+    return slope + p * error + now.integral[axis, lane] + d * (growth + position * gap)
 
 
 @inline
-def _wait(now: _State, step: float) -> None:
+def _drag(turbulence: F32, now: _State, constants: _Constants, lane: int) -> Vector:
+    """The acceleration that the air causes."""
+    wind = constants.wind[X], constants.wind[Y], constants.wind[Z]
+    x, y, z = minus(plus(wind, at(turbulence, lane)), at(now.vel, lane))
+    drag = constants.drag[X] + constants.body_drag[X] * math.sqrt(x * x + y * y)
+    # A climb takes more throttle, which at the same tilt also pushes harder sideways.
+    throttle = -drag * z * f32(1 / GRAVITY)
+    x, y = drag * x + throttle * now.thrust[X, lane], drag * y + throttle * now.thrust[Y, lane]
+    return x, y, constants.drag[Z] * z
+
+
+@inline
+def _steer(turbulence: F32, now: _State, constants: _Constants, step: float) -> None:
     """At full tilt the reference stops running away from the vehicle, though it may still brake."""
-    for lane in range(now.vel.shape[1]):
-        x, y, _ = minus(at(now.asked, lane), at(now.granted, lane))
+    for lane in lanes_of(turbulence):
+        asked = (
+            _ask(now, constants, step, X, lane),
+            _ask(now, constants, step, Y, lane),
+            _ask(now, constants, step, Z, lane),
+        )
+        granted = _confine(asked, constants.thrust_max, f32(1))
+        x, y, _ = refused = minus(asked, granted)
         (vx, vy, _), (ax, ay, _) = at(now.reference, lane), at(now.slope, lane)
         undone = step if (x * ax + y * ay > 0) & (x * vx + y * vy > 0) else f32(0)
+        put(now.accel, lane, _drag(turbulence, now, constants, lane))
         now.reference[X, lane], now.reference[Y, lane] = vx - undone * ax, vy - undone * ay
-
-
-@inline
-def _meet_air(turbulence: F32, now: _State, constants: _Constants) -> None:
-    """Set the acceleration to what the air causes."""
-    air, level, upright = now.accel, constants.drag[X], constants.drag[Z]
-    body = constants.body_drag[X]
-    for axis in range(3):
-        wind = constants.wind[axis]
-        for lane in range(air.shape[1]):
-            air[axis, lane] = wind + turbulence[axis, lane] - now.vel[axis, lane]
-    for lane in range(air.shape[1]):
-        x, y, z = at(air, lane)
-        drag = level + body * math.sqrt(x * x + y * y)
-        # A climb takes more throttle, which at the same tilt also pushes harder sideways.
-        throttle = -drag * z * f32(1 / GRAVITY)
-        x, y = drag * x + throttle * now.thrust[X, lane], drag * y + throttle * now.thrust[Y, lane]
-        put(air, lane, (x, y, upright * z))
+        put(now.granted, lane, granted)
+        put(now.refused, lane, refused)
 
 
 @inline
 def _integrate(now: _State, constants: _Constants, step: float, weight: float) -> None:
-    """In short loops, because the compiler vectorises none that writes to many arrays."""
+    """`now.accel` comes as that of the air alone."""
     half = f32(0.5) * step
     for axis in range(3):
-        vel, accel, thrust = now.vel[axis], now.accel[axis], now.thrust[axis]
-        reference, slope, change = now.reference[axis], now.slope[axis], now.change[axis]
-        behind, asked, granted = now.behind[axis], now.asked[axis], now.granted[axis]
         share, gain = constants.thrust_share[axis], constants.integral[axis]
         position = constants.position[axis]
         unwinding = f32(_UNWINDING) / constants.proportional[axis]
-        for lane in range(len(vel)):
-            more = share * (granted[lane] - thrust[lane])
-            accel[lane] += thrust[lane] + f32(0.5) * more
-            thrust[lane] += more
-        for lane in range(len(vel)):
-            now.mean_vel[axis, lane] += weight * (vel[lane] + half * accel[lane])
-            vel[lane] += step * accel[lane]
-        for lane in range(len(vel)):
-            reference[lane] += step * slope[lane] + half * change[lane]
-            slope[lane] += change[lane]
-        for lane in range(len(vel)):
-            gap = reference[lane] - vel[lane] - unwinding * (asked[lane] - granted[lane])
-            behind[lane] += step * gap
-            now.integral[axis, lane] += step * gain * (gap + position * behind[lane])
+        for lane in lanes_of(now.vel):
+            i = axis, lane
+            thrust, slope, change = now.thrust[i], now.slope[i], now.change[i]
+            more = share * (now.granted[i] - thrust)
+            accel = now.accel[i] + (thrust + f32(0.5) * more)
+            mean_vel, vel = now.vel[i] + half * accel, now.vel[i] + step * accel
+            reference = now.reference[i] + (step * slope + half * change)
+            gap = reference - vel - unwinding * now.refused[i]
+            behind = now.behind[i] + step * gap
+            now.thrust[i], now.accel[i], now.vel[i] = thrust + more, accel, vel
+            now.reference[i], now.slope[i], now.behind[i] = reference, slope + change, behind
+            now.mean_vel[i] += weight * mean_vel
+            now.integral[i] += step * gain * (gap + position * behind)
 
 
 @kernel
 def _fly(
-    command: F32,
-    boost: F32,
-    turbulence: F32,
     state: F32,
     table: F32,
     shapes: bool,
     dt: float,
     parts: int,
+    command: F32,
+    boost: F32,
+    turbulence: F32,
 ) -> None:
     now, constants, step = rows(_State, state), rows(_Constants, table), f32(dt / parts)
-    for axis in range(3):
-        for lane in range(command.shape[1]):
-            now.mean_vel[axis, lane] = 0
-        if not shapes:
-            for lane in range(command.shape[1]):
-                now.reference[axis, lane] = command[axis, lane]
+    clear(now.mean_vel)
     for _ in range(parts):
         if shapes:
             _shape(command, boost, now, constants, step)
-        _steer(now, constants, step)
-        if shapes:
-            _wait(now, step)
-        _meet_air(turbulence, now, constants)
+        else:
+            for lane in lanes_of(command):
+                put(now.reference, lane, at(command, lane))
+        _steer(turbulence, now, constants, step)
         _integrate(now, constants, step, f32(1 / parts))
 
 
@@ -252,20 +228,19 @@ class Piloted:
         autopilot = _retuned(vehicle, vehicle.autopilot)
         longest = min(_LONGEST_SUBSTEP, vehicle.lag / _SUBSTEPS_IN_LAG, vehicle.tilt_lag / 2)
         parts = math.ceil(round(dt / longest, 6))
-        self._constants = (_tabulate(vehicle, autopilot, dt / parts), autopilot.shapes, dt, parts)
+        constants = (_tabulate(vehicle, autopilot, dt / parts), autopilot.shapes, dt, parts)
         self._hover = zeros(len(_State._fields), 3, 1)
         hover, level, wind = _State(*self._hover), autopilot.horizontal, math.hypot(*vehicle.wind)
-        hover.haste[:] = 1
         if wind:  # it leans into the wind
             lean = min(wind * (level.drag + autopilot.body_drag * wind), level.thrust)
             hover.thrust[[X, Y], 0] = -lean / wind * np.array(vehicle.wind)
             hover.integral[:] = hover.thrust
         self._state = zeros(len(_State._fields), 3, lanes)
         self._state[:] = self._hover
-        self._now = _State(*self._state)
+        self._now, self._fly = _State(*self._state), bind(_fly, self._state, *constants)
 
     def advance(self, command: F32, boost: F32, turbulence: F32) -> tuple[F32, F32]:
-        _fly(command, boost, turbulence, self._state, *self._constants)
+        self._fly(command, boost, turbulence)
         return self._now.mean_vel, self._now.vel
 
     def halt(self, lanes: Any) -> None:

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from swarmlag.kernel import F32, f32, kernel, zeros
+from swarmlag.kernel import F32, f32, kernel, lanes_of, zeros
 from swarmlag.world.geometry import at, put, saturate
 from swarmlag.world.vehicles import PRESETS
 from swarmlag.world.vehicles.base import DRIFT_IN_TURBULENCE, Vehicle
@@ -15,7 +15,7 @@ def _blow(
 ) -> None:
     """The velocity that is left of a command, where only so fast a flight through the air is."""
     east, north, give = f32(east), f32(north), f32(DRIFT_IN_TURBULENCE)
-    for lane in range(command.shape[1]):
+    for lane in lanes_of(command):
         (x, y, z), (a, b, c) = at(command, lane), at(turbulence, lane)
         x, y, _ = saturate(x - east, y - north, f32(0), f32(airspeed))
         put(target, lane, (x + east + give * a, y + north + give * b, z + give * c))
@@ -25,7 +25,7 @@ def _blow(
 def _lag(target: F32, left: float, mean_left: float, mean_vel: F32, vel: F32) -> None:
     """Of the gap to the target, `left` remains after the step and `mean_left` on average."""
     for axis in range(3):
-        for lane in range(vel.shape[1]):
+        for lane in lanes_of(vel):
             gap = vel[axis, lane] - target[axis, lane]
             mean_vel[axis, lane] = target[axis, lane] + f32(mean_left) * gap
             vel[axis, lane] = target[axis, lane] + f32(left) * gap

@@ -38,14 +38,14 @@ def replay(trials: Trials, case: Case) -> tuple[dict[str, Any], Columns, Columns
     event = _event("none", _NOBODY, _NOBODY, np.nan, [np.nan] * 3)
     measures = []
     for step in flight.steps():
-        kind = "none"
-        if failure != "none" and event["failure"] == "none":
-            kind = str(failure_of(flight.metrics.so_far(), study.criteria)[0])
+        awaited, kept = failure != "none" and event["failure"] == "none", step % every == 0
+        so_far = flight.metrics.so_far() if awaited or kept else {}
+        kind = str(failure_of(so_far, study.criteria)[0]) if awaited else "none"
         if kind != "none":
             event = _describe(kind, step * study.dt, flight, *recording.positions(step))
-        if kind != "none" or step % every == 0:
+        if kind != "none" or kept:
             recording.keep(step)
-            measures.append(flight.metrics.so_far())
+            measures.append(so_far)
     series, trajectory = (labelled(table, delay=batch.delay[0]) for table in recording.tables())
     series["worst_so_far"] = np.full(len(measures), np.nan)
     if criterion := CRITERIA.get(event["failure"]):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from swarmlag.kernel import F32, F64, I32, f32, kernel, u32
+from swarmlag.kernel import F32, F64, I32, bind, f32, kernel, u32, zeros
 from swarmlag.settings.world import Outage
 from swarmlag.world.geometry import Vector, at, minus, norm
 from swarmlag.world.links.base import NOTHING, Links
@@ -28,48 +28,49 @@ def _drop_far(
 
 
 @kernel
-def _drop_out(step: int, sources: I32, starts: F64, ends: F64, ages: F32) -> None:
-    """One outage. Each radio is out from its start to its end, in steps: (source,)."""
-    leaders = len(starts) - ages.shape[1]
-    for peer in range(ages.shape[0]):
-        for lane in range(ages.shape[1]):
-            sender, sent = u32(sources[peer, lane]), step - ages[peer, lane]
-            mute = (starts[sender] <= sent) & (sent < ends[sender])
-            deaf = (starts[leaders + lane] <= step) & (step < ends[leaders + lane])
-            ages[peer, lane] = f32(NOTHING) if mute | deaf else ages[peer, lane]
+def _drop_out(
+    sources: I32, longest: int, uavs: I32, starts: F64, ends: F64, ages: F32, step: int
+) -> None:
+    """One outage: in each run, a UAV's radio is out from a start to an end, in steps."""
+    runs = len(uavs)
+    for run in range(runs):
+        start, end, out = starts[run], ends[run], uavs[run] * runs + run
+        for lane in range(run, ages.shape[1] if start <= step <= end + longest else 0, runs):
+            deaf = runs + lane == out and step < end
+            for peer in range(len(ages)):
+                if deaf or (sources[peer, lane] == out and start <= step - ages[peer, lane] < end):
+                    ages[peer, lane] = NOTHING
 
 
-class _Outage:
-    def __init__(self, links: Links, index: int, outage: Outage) -> None:
-        """What is left to chance is drawn for each run, so that the outage ends in the flight."""
-        batch, study = links.batch, links.scenario.study
-        who, when = (batch.keys(study.seed, "outage", [2 * index, 2 * index + 1]) + 0.5) / 2**32
-        uav = 1 + (who * (batch.n_uavs - 1)).astype(int) if outage.uav is None else outage.uav
-        latest = max(links.scenario.track.steps * study.dt - outage.seconds, 0)
-        at = when * latest if outage.at is None else np.full(len(batch), outage.at)
-        start, end = at / study.dt - SLACK, (at + outage.seconds) / study.dt - SLACK
-        struck = np.arange(batch.n_uavs)[:, None] == uav
-        self.times = np.where(struck, start, np.inf).ravel(), np.tile(end, batch.n_uavs)
-        self.first, self.last = start.min(), end.max()
+def _drawn(links: Links, index: int, outage: Outage) -> tuple[I32, F64, F64]:
+    """What is left to chance is drawn for each run, so that the outage ends in the flight."""
+    batch, study = links.batch, links.scenario.study
+    who, when = (batch.keys(study.seed, "outage", [2 * index, 2 * index + 1]) + 0.5) / 2**32
+    uav = 1 + who * (batch.n_uavs - 1) if outage.uav is None else np.full(len(batch), outage.uav)
+    latest = max(links.scenario.track.steps * study.dt - outage.seconds, 0)
+    at = when * latest if outage.at is None else np.full(len(batch), outage.at)
+    return uav.astype(np.int32), at / study.dt - SLACK, (at + outage.seconds) / study.dt - SLACK
 
 
 class Coverage:
     def __init__(self, links: Links, longest: int) -> None:
         """No message takes more than `longest` steps."""
-        self._longest = longest
-        self._links, self._link = links, links.scenario.study.link
-        self._station = tuple(links.scenario.track.pos[0].astype(f32))
-        self._ages = np.empty(links.sources.shape, f32)
-        self._outages = [_Outage(links, *each) for each in enumerate(self._link.outages)]
+        link, fleet, sources = links.scenario.study.link, links.fleet, links.sources
+        self._ages, self._drop_far = zeros(*sources.shape), None
+        if link.range:
+            ends, station = (fleet.leader.pos, fleet.own.pos), links.scenario.track.pos[0]
+            reach = link.range, link.relay, tuple(station.astype(f32))
+            self._drop_far = bind(_drop_far, self._ages, sources, *ends, *reach)
+        self._outages = [
+            bind(_drop_out, sources, longest, *_drawn(links, *each), self._ages)
+            for each in enumerate(link.outages)
+        ]
 
     def heard(self, step: int, arriving: F32) -> F32:
         """What is left of `Link.deliver`."""
-        fleet, sources, ages, link = self._links.fleet, self._links.sources, self._ages, self._link
-        ages[:] = arriving
-        if link.range:
-            ends = fleet.leader.pos, fleet.own.pos
-            _drop_far(ages, sources, *ends, link.range, link.relay, self._station)
-        for outage in self._outages:
-            if outage.first <= step <= outage.last + self._longest:
-                _drop_out(step, sources, *outage.times, ages)
-        return ages
+        self._ages[:] = arriving
+        if self._drop_far:
+            self._drop_far()
+        for drop_out in self._outages:
+            drop_out(step)
+        return self._ages

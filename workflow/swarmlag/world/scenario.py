@@ -49,7 +49,10 @@ class Scenario:
         for key, value in settings.items():
             *sections, name = key.split(".")
             setattr(reduce(getattr, sections, study), name, value)
-        return replace(self, study=study) if settings else self
+        changed = replace(self, study=study) if settings else self
+        if settings and all(key.startswith("link.") for key in settings):
+            vars(changed)["track"] = self.track  # the leader hears nothing
+        return changed
 
     @cached_property
     def route(self) -> Waypoints:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from swarmlag.kernel import padded
+from swarmlag.kernel import BLOCK, padded
 from swarmlag.sim.briefing import brief
 from swarmlag.sim.metrics import Metrics
 from swarmlag.sim.protocol import ControllerSetup
@@ -17,9 +17,10 @@ from swarmlag.world.inbox import Inbox, Own
 from swarmlag.world.radio import Radio
 from swarmlag.world.scenario import Scenario
 
-_LINKS_AT_ONCE = 16_000  # more would not stay in the processor's cache
+_LINKS_AT_ONCE = 14_000  # more would not stay in the processor's cache
 _LANES_AT_ONCE = 2048
-_ALIGNED_FROM = 64  # runs; larger pieces are whole vectors, so that rows start on cache lines
+_MOST_LINKS = 200_000  # up to which whole blocks of runs are worth more than that
+_FILLER = 0.25  # the most runs that are flown only to fill a block, as a share
 _BYTES_AT_ONCE = 200_000_000  # of messages in flight
 
 GiveUp = Callable[[Columns], object]
@@ -68,7 +69,8 @@ def pieces(scenario: Scenario, batch: Batch, setup: ControllerSetup) -> Iterator
     slowest = batch[[batch.delay.argmax()]]
     link = Radio(scenario, slowest, Fleet(scenario, slowest), setup.listening, setup.link).link
     backlog = (int(link.longest[0]) + 1) * (4 * links + 36 * batch.n_uavs)  # bytes a run
-    most = min(_LINKS_AT_ONCE // links, _LANES_AT_ONCE // followers, _BYTES_AT_ONCE // backlog)
+    cached = min(_LINKS_AT_ONCE // links, _LANES_AT_ONCE // followers)
+    most = min(max(cached // BLOCK, 1) * BLOCK, _MOST_LINKS // links, _BYTES_AT_ONCE // backlog)
     most = max(most, 1)
     alike = [batch]
     if scenario.standing(batch.n_uavs, batch.d_sep.max()).depth:  # each spacing has its own track
@@ -76,7 +78,14 @@ def pieces(scenario: Scenario, batch: Batch, setup: ControllerSetup) -> Iterator
         alike = [batch[rows] for rows in np.split(np.arange(len(batch)), ends)]
     for each in alike:
         even = -(-len(each) // -(-len(each) // most))
-        yield from each.split(padded(even) if even > _ALIGNED_FROM else even)
+        yield from each.split(min(padded(even), most))
+
+
+def _filled(piece: Batch) -> Batch:
+    """With its last run repeated up to a whole block, so that every row starts on a cache line."""
+    runs = len(piece)
+    worth_it = padded(runs) <= (1 + _FILLER) * runs
+    return piece[np.arange(padded(runs)).clip(max=runs - 1)] if worth_it else piece
 
 
 def fly_pieces(
@@ -85,8 +94,7 @@ def fly_pieces(
     """Each piece's rows, and whether it flew to the end. It lands once `give_up` says so."""
     for piece in pieces(scenario, batch, setup):
         runs = len(piece)
-        filled = np.arange(padded(runs) if runs > _ALIGNED_FROM else runs).clip(max=runs - 1)
-        flight, whole = Flight(scenario, piece[filled], setup), True
+        flight, whole = Flight(scenario, _filled(piece), setup), True
         for step in flight.steps():
             if give_up and step % 256 == 0 and give_up(flight.metrics.so_far()):
                 whole = False

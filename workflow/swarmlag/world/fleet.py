@@ -15,47 +15,42 @@ _JITTERS_APART = 15  # a tighter formation starts this many standard deviations 
 
 
 @kernel
-def _travel(
+def _arrive(
+    track: F32,
     gusts: F32,
     errors: F32,
+    wobble: F32,
     ground: float,
     pos: F64,
     fix: F32,
     sensed: F32,
+    leader_fix: F32,
+    leader_vel: F32,
+    step: int,
     dt: float,
     mean_vel: F32,
     vel: F32,
     gusts_share: float,
     errors_share: float,
+    wobble_share: float,
 ) -> bool:
-    """Move by `mean_vel` and the drift (Eq. 5, 18), then sense. Says if any UAV is underground."""
-    below, leaders = 0, max(errors.shape[2] - pos.shape[1], 0)
+    """Move by `mean_vel` and the drift (Eq. 5, 18), then sense. Says if any UAV is underground.
+
+    The leader is on its `track`: (position or velocity, xyz, step).
+    """
+    place, velocity, below = at(track[0], step), at(track[1], step), 0
+    for run in lanes_of(leader_fix):
+        put(leader_fix, run, plus(place, along(errors, errors_share, run)))
+        put(leader_vel, run, plus(velocity, along(wobble, wobble_share, run)))
     for lane in lanes_of(pos):
-        drift, error = along(gusts, gusts_share, lane), along(errors, errors_share, leaders + lane)
+        drift = along(gusts, gusts_share, lane)
+        error = along(errors, errors_share, leader_fix.shape[1] + lane)
         x, y, z = now = plus(at(pos, lane), times(dt, plus(at(mean_vel, lane), drift)))
         put(sensed, lane, plus(at(vel, lane), drift))
         put(pos, lane, now)
         put(fix, lane, plus((f32(x), f32(y), f32(z)), error))
         below += z < ground
     return below > 0
-
-
-@kernel
-def _lead(
-    track: F32,
-    errors: F32,
-    wobble: F32,
-    fix: F32,
-    vel: F32,
-    step: int,
-    errors_share: float,
-    wobble_share: float,
-) -> None:
-    """What the leader senses on its track: (position or velocity, xyz, step)."""
-    place, velocity = at(track[0], step), at(track[1], step)
-    for run in lanes_of(fix):
-        put(fix, run, plus(place, along(errors, errors_share, run)))
-        put(vel, run, plus(velocity, along(wobble, wobble_share, run)))
 
 
 class Fleet:
@@ -78,27 +73,23 @@ class Fleet:
         self._gusts, self._turbulence = gusts(study, batch) or NOUGHT, turbulence(study, batch)
         self._errors = fix_errors(study, batch) or NOUGHT
         self._wobble, self._calm = wobble(study, batch) or NOUGHT, zeros(*self.pos.shape)
-        own, leader, errors = self.own, self.leader, self._errors.ends
+        own, leader, calm = self.own, self.leader, self._calm
         path = np.array([track.pos.T, track.vel.T], np.float32, order="C")
-        self._lead = bind(_lead, path, errors, self._wobble.ends, leader.pos, leader.vel)
-        self._travel = bind(
-            _travel, self._gusts.ends, errors, self._ground, self.pos, own.pos, own.vel
-        )
-        self._arrive(0, 0.0, self._calm, self._calm)
+        curves = self._gusts.ends, self._errors.ends, self._wobble.ends
+        sensed = own.pos, own.vel, leader.pos, leader.vel
+        self._arrive = bind(_arrive, path, *curves, self._ground, self.pos, *sensed)
+        self._arrive(0, 0.0, calm, calm, 0.0, 0.0, 0.0)
         own.vel[:] = 0
 
     def move(self, step: int) -> None:
         """Go from `step` to the next, under `own.command`."""
         own, dt = self.own, self._dt
-        air = self._turbulence.at((step + 0.5) * dt) if self._turbulence else self._calm
-        if self._arrive(step + 1, dt, *self.dynamics.advance(own.command, own.boost, air)):
+        halfway, end = (step + 0.5) * dt, (step + 1) * dt
+        air = self._turbulence.at(halfway) if self._turbulence else self._calm
+        mean_vel, vel = self.dynamics.advance(own.command, own.boost, air)
+        shares = self._gusts.share(halfway), self._errors.share(end), self._wobble.share(end)
+        if self._arrive(step + 1, dt, mean_vel, vel, *shares):
             landed = self.pos[Z] < self._ground
             own.pos[Z, landed] += self._ground - self.pos[Z, landed]
             self.pos[Z, landed], own.vel[:, landed] = self._ground, 0
             self.dynamics.halt(landed & (own.command[Z] <= 0))
-
-    def _arrive(self, step: int, dt: float, mean_vel: F32, vel: F32) -> bool:
-        time, drift = step * dt, self._gusts.share((step - 0.5) * dt)
-        error = self._errors.share(time)
-        self._lead(step, error, self._wobble.share(time))
-        return self._travel(dt, mean_vel, vel, drift, error)

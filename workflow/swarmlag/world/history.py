@@ -25,7 +25,8 @@ def ring_of(steps: int, first: F32, with_velocity: bool) -> F32:
     A further step at its end repeats the first, so that each is followed by the next.
     """
     ring = zeros(steps + 1, first.shape[1], 1 + with_velocity, _WIDTH)
-    ring[:, :, 0, :3] = first.T
+    ring[0, :, 0, :3] = first.T
+    ring[1:] = ring[0]
     return ring
 
 

@@ -85,6 +85,15 @@ def _receive(
         fetch(sent, places, shares, between, pos[peer], velocity)
 
 
+def _skew(links: Links) -> F32:
+    """Each receiver's clock less its sender's, s. No rows if the clocks agree."""
+    study, batch = links.scenario.study, links.batch
+    if not study.link.clock_error:
+        return zeros(0, links.sources.shape[1])
+    clocks = batch.normal(study.seed, "clock", np.arange(batch.n_uavs)).ravel()
+    return aligned(study.link.clock_error * (clocks[len(batch) :] - clocks[links.sources]), f32)
+
+
 class Radio:
     """Before step 0, every UAV sent its first position, at rest."""
 
@@ -104,17 +113,12 @@ class Radio:
         first = np.minimum(steps_covering(batch.delay, study.dt), self.link.longest)
         held = links.per_link(first)
         self.held: F32 = held[LEADER]  # (lane,): true age in steps of the leader's message
-        clocks = batch.normal(study.seed, "clock", np.arange(batch.n_uavs)).ravel()
-        skew = (0 if perfect else study.link.clock_error) * (clocks[runs:] - clocks[links.sources])
+        skew = zeros(0, lanes) if perfect else _skew(links)
         senders = runs * (batch.n_uavs if listening.peers else 1)
-        sent = ring_of(
-            self.link.longest.max() + 2,
-            np.hstack([fleet.leader.pos, fleet.own.pos])[:, :senders],
-            listening.velocity,
-        )
-        inbox.pos[:] = sent[0, links.sources, 0, :3].swapaxes(1, 2)
+        start = np.hstack([fleet.leader.pos, fleet.own.pos])[:, :senders]
+        sent = ring_of(self.link.longest.max() + 2, start, listening.velocity)
+        inbox.pos[:] = start.take(links.sources, axis=1).swapaxes(0, 1)
 
-        skew = aligned(skew if skew.any() else skew[:0], f32)
         places, shares = zeros(padded(lanes), dtype=i32), zeros(padded(lanes))
         shares[:] = NOTHING
         rules, leader, own = (listening.freshest, between, study.dt), fleet.leader, fleet.own

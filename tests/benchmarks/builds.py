@@ -25,11 +25,11 @@ BASE = Path(os.environ.get("BENCHMARK_DIR") or tempfile.mkdtemp())
 SWARMLAG = str(Path(sys.executable).with_name("swarmlag"))
 
 
-def timed(folder, *command):
+def timed(folder, *command, **variables):
     """Wall and CPU seconds."""
-    caches = {"NUMBA_CACHE_DIR": str(folder / "kernels")}
+    variables = os.environ | {"NUMBA_CACHE_DIR": str(folder / "kernels")} | variables
     before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    subprocess.run(command, cwd=folder, env=os.environ | caches, check=True, capture_output=True)
+    subprocess.run(command, cwd=folder, env=variables, check=True, capture_output=True)
     wall, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
     return wall, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
@@ -98,13 +98,6 @@ def example():
     folder = fresh("example")
     timed(folder, SWARMLAG, "init")
     cold_build("The worked example", folder, "study.yaml")
-    study = folder / "study.yaml"
-    text, losses = study.read_text(), iter(("0.06", "0.07", "0.08"))
-
-    def edit():
-        study.write_text(text.replace("loss: 0.05", f"loss: {next(losses)}"))
-
-    least("An edit of the example", folder, SWARMLAG, "run", "study.yaml", before=edit)
     delays = np.random.default_rng(0).gamma(4, 20, 1_000_000)
     lines = (
         f"64 bytes from a: icmp_seq={(n + 1) % 65536} ttl=64 time={ms:.1f} ms"

@@ -4,16 +4,19 @@ import math
 import socket
 import struct
 from contextlib import ExitStack, closing, suppress
+from functools import cache
 
 import numpy as np
 import pymap3d
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
+from swarmlag import api
 from swarmlag.onboard.bridge import wires
 from swarmlag.onboard.bridge.autopilot import Autopilot
 from swarmlag.onboard.bridge.loop import Bridge
 from swarmlag.onboard.bridge.orders import Orders
 from swarmlag.onboard.bridge.recorder import Recorder
+from tests.studies import ROOT
 
 KEY, DT, DATE, HOME = bytes(range(32)), 0.1, 1_800_000_000, (-33.9, 151.2)
 MODES = {  # the one that obeys, a manual one, and the mission's
@@ -38,6 +41,19 @@ def drained(bound):
     with suppress(BlockingIOError):
         while True:
             yield bound.recvfrom(1 << 16)
+
+
+@cache
+def world(kind="arducopter", frame="world", action=None, positioning="gps", setpoints="velocity"):
+    return api.load(
+        {
+            "mission": {"file": str(ROOT / "data/rehearsal/mission.waypoints"), "speed": 3},
+            "vehicle": {"preset": kind, "positioning": positioning, "setpoints": setpoints},
+            "formation": {"frame": frame},
+            "failsafe": {"action": action},
+            "link": {"model": "packet"},
+        }
+    )
 
 
 class StandIn:

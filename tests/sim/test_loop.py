@@ -49,6 +49,11 @@ def test_a_run_is_the_same_alone_and_in_a_batch(name, settings):
         np.testing.assert_equal(select(alone, 0), select(together, row))
 
 
+def test_the_runs_that_fill_a_block_are_not_reported():
+    rows = flown(scenario(mission={"side": 8}), "ardpf_delay", 3, [(5, 1)], range(30))
+    assert list(rows["run"]) == list(range(30)) and len(set(rows["e_form_mean"])) == 30
+
+
 def test_runs_streams_and_seeds_draw_differently():
     world = scenario(mission={"side": 5})
     other = fly(world, Batch.of(5, [(5, 2)], range(2), "training"), setup_of("follow", world.study))

@@ -69,7 +69,7 @@ rule sensitivity_table:
     resources:
         **needs(minutes=1, mem_mb=800),
     params:
-        settings=reads("grid.delay", "criteria", "vehicle.v_max", *KNOWS),
+        readings=plan.each_reading("grid.delay", "criteria", *KNOWS),
         table4=TABLE4,
         caption="The paper's five controllers, with one reading of the paper changed at a time.",
         job=job("sensitivity_table"),

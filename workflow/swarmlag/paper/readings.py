@@ -34,6 +34,5 @@ def changed(study: Study, reading: Reading) -> Study:
     study = study.model_copy(deep=True)
     for key, value in reading.settings.items():
         section, _, leaf = key.rpartition(".")
-        if not section or hasattr(study, section):  # a job has only the sections that it reads
-            setattr(getattr(study, section) if section else study, leaf, value)
+        setattr(getattr(study, section) if section else study, leaf, value)
     return study

@@ -195,6 +195,13 @@ class Plan:
         """An input function, since only the target `sensitivity` needs these plans."""
         return lambda _: self._branches[f"sensitivity/{reading}/"].flights(PAPERS_FIVE)
 
+    def each_reading(self, *keys: str) -> Callable[[Any], dict[str, Any]]:
+        """Likewise a param: for each reading, what it changes, and these settings under it."""
+        return lambda _: {
+            name: [reading.change, self._branches[f"sensitivity/{name}/"].settings(keys)]
+            for name, reading in readings(self.study).items()
+        }
+
     @property
     def boundaries(self) -> list[str]:
         parts = {name: range(len(self.search_parts(name))) for name in self.study.controllers}

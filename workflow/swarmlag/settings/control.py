@@ -17,7 +17,9 @@ class Follow(Section):
         None,
         "Speed towards the slot per metre of error, 1/s. Unset: 2, or less on a slow vehicle.",
     )
-    damping: NonNegative = setting(1, "Share of the vehicle's lag that is compensated.", le=2)
+    damping: NonNegative = setting(
+        1, "Share of `vehicle.lag` plus `vehicle.tilt_lag` that is compensated.", le=2
+    )
     timeout: Positive = setting(3, "Silence from the leader after which the failsafe acts, s.")
 
 

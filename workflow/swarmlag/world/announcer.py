@@ -15,6 +15,7 @@ from swarmlag.world.leaders.whereabouts import Progress
 from swarmlag.world.scenario import Scenario
 from swarmlag.world.timing import steps_covering
 from swarmlag.world.track import Track
+from swarmlag.world.waypoints import Waypoints
 
 # A simulated autopilot flies its plan exactly, and no real one does. So it predicts from a plan
 # that is averaged over this long to either side, which misleads as much as the firmware does.
@@ -36,11 +37,9 @@ def plan_of(scenario: Scenario) -> Track | None:
     return replace(plan, pos=plan.pos + scenario.route.pos[0] - mission.pos[0])
 
 
-def _head_start(scenario: Scenario) -> float:
+def _head_start(mission: Waypoints, leader: str) -> float:
     """Seconds by which a leader that is already armed takes off sooner than its plan."""
-    mission = scenario.plan or scenario.route
-    name = leader_for(scenario.study.vehicle.preset, scenario.plan or scenario.waypoints)
-    arming = AUTOPILOTS[name].arming if name in AUTOPILOTS and mission.on_ground else 0.0
+    arming = AUTOPILOTS[leader].arming if leader in AUTOPILOTS and mission.on_ground else 0.0
     return max(arming - float(mission.hold[0]), 0.0)
 
 
@@ -60,7 +59,8 @@ class Announcer:
         self, scenario: Scenario, plan: Track | None = None, preview: float | None = None
     ) -> None:
         """Unless they are given, the plan is the mission's and the preview is `link.preview`."""
-        start = 0.0 if plan else _head_start(scenario)
+        leader = leader_for(scenario.study.vehicle.preset, scenario.plan or scenario.waypoints)
+        start = 0.0 if plan else _head_start(scenario.plan or scenario.route, leader)
         study, plan = scenario.study, plan or plan_of(scenario)
         preview = study.link.preview if preview is None else preview
         self._progress = Progress(plan, study.dt, start) if plan and preview else None
@@ -116,9 +116,8 @@ def _simulated_routes(scenario: Scenario, preview: float) -> tuple[F32, int]:
     plan = None if recorded else _blurred(track, study.dt)
     states = np.hstack([track.pos, track.vel])
     routes = Announcer(scenario, plan, preview).routes(states, study.dt, track.heading)
-    if not (foreseen or recorded):
-        armed = AUTOPILOTS["arducopter"].arming - scenario.route.hold[0]  # s that it starts sooner
-        routes[: max(round(armed / study.dt), 0)] = 0
+    if not recorded:  # no leader is trusted with more notice than the one that was measured
+        routes[: round(_head_start(scenario.route, "arducopter") / study.dt)] = 0
     return np.pad(routes, [(1, 0), (0, 0), (0, 0)]), wait + 1
 
 

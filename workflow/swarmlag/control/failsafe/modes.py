@@ -13,7 +13,7 @@ from swarmlag.world.inbox import LEADER
 
 FOLLOWING, REJOINING, HOLDING, RETURNING, LANDING = range(5)  # the last two are for good
 _BACK = 0.3  # spacings from its slot, or from home, within which a follower is back
-_TOUCHDOWN = 0.5  # m/s: the least rate of descent to real ground, whose height is never exact
+TOUCHDOWN = 0.5  # m/s: the least rate of descent to real ground, whose height is never exact
 _AIRBORNE = 0.5  # m above the ground
 
 
@@ -141,7 +141,7 @@ def _step_out(z: float, slot_z: float, rising: float, rise: float, rules: Rules)
 @inline
 def _descend(z: float, home_z: float, rules: Rules) -> float:
     if rules.ground > -math.inf:
-        return min(_to_height(rules.ground - z, rules), -min(_TOUCHDOWN, rules.descent))
+        return min(_to_height(rules.ground - z, rules), -min(TOUCHDOWN, rules.descent))
     if rules.action == RETURNING:
         return _to_height(home_z - z, rules)
     return min(_to_height(rules.level_ground - z, rules), 0.0)

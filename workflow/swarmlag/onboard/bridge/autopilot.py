@@ -13,7 +13,7 @@ from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from swarmlag.errors import InputError
 from swarmlag.onboard.bridge.firmware import FIRMWARES, Firmware, Required, parameter_value
-from swarmlag.onboard.bridge.recorder import Recorder
+from swarmlag.onboard.bridge.recorder import TEXT_BYTES, Recorder
 from swarmlag.onboard.bridge.wires import Wire
 from swarmlag.readers.flight_logs.log import MULTIROTORS
 from swarmlag.readers.flight_logs.parameters import parameter_names
@@ -34,7 +34,6 @@ _FASTEST, _POLE = 60.0, 90e7  # m/s, about what a packet holds, and 1e-7 °
 _EARLIEST = 1.6e9  # s: a date before 2020 is no GPS time
 _NAVIGATING = mavlink.ESTIMATOR_POS_HORIZ_ABS | mavlink.ESTIMATOR_VELOCITY_HORIZ  # EKF_* alike
 _AIRBORNE = (mavlink.MAV_LANDED_STATE_IN_AIR, mavlink.MAV_LANDED_STATE_LANDING)
-_TEXT_BYTES = 50
 
 
 class Fix(NamedTuple):
@@ -236,5 +235,5 @@ class Autopilot:
 
     def tell(self, text: str) -> None:
         """A ground station shows it."""
-        shown = text.encode("ascii", "replace")[:_TEXT_BYTES]
+        shown = text.encode("ascii", "replace")[:TEXT_BYTES]
         self._mav.statustext_send(mavlink.MAV_SEVERITY_NOTICE, shown)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
+from swarmlag.control.failsafe.modes import TOUCHDOWN
 from swarmlag.onboard.bridge.autopilot import Autopilot, Fix
 from swarmlag.onboard.bridge.envelope import Status
 from swarmlag.onboard.bridge.orders import Orders
@@ -16,7 +17,7 @@ from swarmlag.world.message import Message
 
 _STOP = (0.0, 0.0, 0.0)
 _STOPPING = 2.0  # s for which an autopilot that is not heard is told to stop; then it times out
-_LOW, _TOUCHDOWN = 2.0, 0.5  # m below which it sets down beside a landed leader, and m/s
+_LOW = 2.0  # m below which it sets down beside a landed leader
 _MISPLACED = 0.5  # spacings from its slot, beyond which it may have another's number
 
 
@@ -139,21 +140,23 @@ class Follower:
         pilot, autopilot, leader = self._pilot, self._autopilot, self._swarm.latest.get(LEADER)
         command = pilot.step(fix.time, pos, fix.vel, news, hold)
         state, reason = str(pilot.state), hold if math.isnan(pos[Z]) else pilot.reason
+        acceleration = pilot.acceleration
         if leader and Status.LANDED not in leader.status:
             self._leader_flew |= leader.message.pos[Z] > _LOW
         elif self._leader_flew and state == "following" and pos[Z] < _LOW:
             # A barometer drifts, so the slot may be above the ground. The autopilot must feel it.
-            command[Z] = min(command[Z], -min(_TOUCHDOWN, self._descent))
-            state, reason = "landing", "The leader has landed."
+            command[Z] = min(command[Z], -min(TOUCHDOWN, self._descent))
+            state, reason, acceleration = "landing", "The leader has landed.", np.zeros(3)
         if autopilot.landed_state == mavlink.MAV_LANDED_STATE_ON_GROUND:
-            self._ended, command = "The vehicle has landed.", np.zeros(3)  # it must not take off
+            self._ended = "The vehicle has landed."
+            command = acceleration = np.zeros(3)  # it must not take off
         self._commanding = True
-        autopilot.command(command, pilot.acceleration * (state == pilot.state and not self._ended))
+        autopilot.command(command, acceleration)
         return state, reason
 
     @property
     def _descent(self) -> float:
-        return self._orders.scenario.study.vehicle.descent or _TOUCHDOWN
+        return self._orders.scenario.study.vehicle.descent or TOUCHDOWN
 
     def lose_autopilot(self, seconds: float) -> None:
         """It may still hear us. Later the operator may be flying it, so nothing more is sent."""

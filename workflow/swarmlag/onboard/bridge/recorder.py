@@ -9,7 +9,7 @@ from pymavlink.dialects.v20 import ardupilotmega as mavlink
 from swarmlag.readers.flight_logs.swarm_link import ARRIVAL, TICK
 
 _STAMP = struct.Struct(">Q")  # µs since 1970
-_TEXT_BYTES = 50
+TEXT_BYTES = 50  # of a STATUSTEXT
 
 
 class Recorder:
@@ -33,8 +33,8 @@ class Recorder:
 
     def say(self, text: str) -> None:
         data = text.encode("ascii", "replace")
-        for start in range(0, len(data), _TEXT_BYTES):
-            self._notes.statustext_send(mavlink.MAV_SEVERITY_INFO, data[start:][:_TEXT_BYTES])
+        for start in range(0, len(data), TEXT_BYTES):
+            self._notes.statustext_send(mavlink.MAV_SEVERITY_INFO, data[start:][:TEXT_BYTES])
 
     def flush(self) -> None:
         """A full disk ends the log, not the flight."""

@@ -51,15 +51,14 @@ class Progress:
         self._plan = np.hstack([plan.pos, plan.vel]) / self._misses
         self._dt, self._found, self._searches = dt, np.zeros(2), 0
         self._place, self._on_plan, self._behind = start / dt, True, 0.0
-        self._first = True
 
     def step(self, state: F64, elapsed: float) -> float:
-        """The place in steps, from position and velocity; NaN if it is not flying its plan."""
-        place, first, self._first = self._find(state, elapsed), self._first, False
-        if first and not self._on_plan:  # it was started in mid-flight
-            self._searches = 0
-            return self._find(state, elapsed)
-        return place
+        """The place in steps, from position and velocity; NaN if it is not flying its plan.
+
+        A leader that is not near its last place is at once looked for on the rest of the plan.
+        """
+        was_on_plan, place = self._on_plan, self._find(state, elapsed)
+        return self._find(state, elapsed) if was_on_plan and not self._on_plan else place
 
     def _find(self, state: F64, elapsed: float) -> float:
         dt, state = self._dt, state / self._misses
@@ -73,8 +72,8 @@ class Progress:
                 expected = (expected + self._searches * reach) % len(self._plan)
         _nearest(self._plan, state, float(expected), float(reach), slip, self._found)
         place, miss = self._found.tolist()
-        self._on_plan = miss <= most
         self._searches = 0 if self._on_plan else self._searches + 1
+        self._on_plan = miss <= most
         if not self._on_plan:
             return math.nan
         lost = _SLOWEST_PACE * elapsed - (place - self._place) * dt

@@ -3,11 +3,18 @@
 import math
 
 from swarmlag.control.acceleration import accelerate
-from swarmlag.kernel import F32, bind, f32, kernel, lanes_of, zeros
+from swarmlag.kernel import F32, bind, f32, inline, kernel, lanes_of, zeros
 from swarmlag.settings import Study
 from swarmlag.sim.protocol import Briefing
-from swarmlag.world.geometry import X, Y, at, dot, minus, plus, put, rotate, times
+from swarmlag.world.geometry import Vector, X, Y, at, dot, minus, plus, put, rotate, times
 from swarmlag.world.inbox import LEADER, Inbox, Own
+
+
+@inline
+def _push(own: Vector, peer: Vector, k_rep: float, eps: float) -> Vector:
+    away = minus(own, peer)
+    squared = dot(away, away)
+    return times(f32(k_rep) / (squared * math.sqrt(squared) + f32(eps)), away)
 
 
 @kernel
@@ -16,15 +23,14 @@ def _field(
 ) -> None:
     """Eq. 16, on delayed positions as in Eq. 11–12. The leader repels too."""
     for lane in lanes_of(pos):
-        forward, left, up = at(offsets, lane)
+        (forward, left, up), own = at(offsets, lane), at(pos, lane)
         offset = (*rotate(forward, left, facing[X, lane], facing[Y, lane]), up)
-        put(u, lane, times(f32(k_att), plus(minus(at(peers[LEADER], lane), at(pos, lane)), offset)))
-    for index in range(len(peers)):
+        pull = times(f32(k_att), plus(minus(at(peers[LEADER], lane), own), offset))
+        put(u, lane, plus(pull, _push(own, at(peers[LEADER], lane), k_rep, eps)))
+    for index in range(LEADER + 1, len(peers)):
         for lane in lanes_of(pos):
-            away = minus(at(pos, lane), at(peers[index], lane))
-            squared = dot(away, away)
-            push = f32(k_rep) / (squared * math.sqrt(squared) + f32(eps))
-            put(u, lane, plus(at(u, lane), times(push, away)))
+            push = _push(at(pos, lane), at(peers[index], lane), k_rep, eps)
+            put(u, lane, plus(at(u, lane), push))
 
 
 class ArdPf:

@@ -10,7 +10,7 @@ from swarmlag.kernel import F32, bind, f32, inline, kernel, lanes_of, zeros
 from swarmlag.settings import Study
 from swarmlag.sim.protocol import Briefing
 from swarmlag.world.geometry import Vector, Z, at, plus, put
-from swarmlag.world.inbox import KNOTS, LEADER, Inbox, Motion, Own
+from swarmlag.world.inbox import LEADER, Inbox, Motion, Own
 
 
 @kernel
@@ -61,7 +61,7 @@ class Follow:
         times = np.add.outer(starts, [0, chord]).astype(np.float32)
         ahead = np.tile(times.reshape(-1, 1), lanes)
         ahead = ahead if later is None else np.vstack([ahead, later])
-        self.forecast = Forecast(briefing.lane_offsets, ahead, 0 if later is None else KNOTS)
+        self.forecast = Forecast(briefing.lane_offsets, ahead, routed=later is not None)
         self._trend = Trend(briefing, ahead) if self._leads else None
         self._now, self.timeout = zeros(lanes), study.follow.timeout
         self.tuning = tuning_of(study, vehicle)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from swarmlag.kernel import F32, aligned, bind, clear, f32, inline, kernel, lanes_of, rows, zeros
 from swarmlag.world.geometry import Vector, X, Y, at, clip, cos_sin, minus, plus, put, rotate, times
-from swarmlag.world.inbox import KNOT_FIELDS, KNOT_POS, KNOT_TIME, LEADER, Inbox
+from swarmlag.world.inbox import KNOT_FIELDS, KNOT_POS, KNOT_TIME, KNOTS, LEADER, Inbox
 
 BLIND_TURN = math.pi / 4  # a turn under way is assumed to go on for at most this angle
 _RATES = 2  # the first of a segment's rates
@@ -73,15 +73,15 @@ def _cut(segments: F32, last: F32, vel: F32, turn: F32, route: F32) -> None:
 
 
 @inline
-def _along_route(segments: F32, now: F32, ahead: F32, sums: F32) -> None:
-    """How far these take the leader in x, y and z, and by what angle it turns."""
-    clear(sums)
-    for index in range(len(segments)):
+def _along_route(segments: F32, time: float, lane: int) -> tuple[Vector, float]:
+    """How far the announced segments have taken the leader by then, and by what angle it turned."""
+    moved, turned = (f32(0), f32(0), f32(0)), f32(0)
+    for index in range(KNOTS):
         segment = rows(Segment, segments[index])
-        for lane in lanes_of(now):
-            spent = clip(now[lane] + ahead[lane] - segment.start[lane], f32(0), segment.span[lane])
-            put(sums, lane, plus(at(sums, lane), times(spent, at(segments[index, _RATES:], lane))))
-            sums[_TURNED, lane] += spent * segment.turn[lane]
+        spent = clip(time - segment.start[lane], f32(0), segment.span[lane])
+        moved = plus(moved, times(spent, (segment.vx[lane], segment.vy[lane], segment.vz[lane])))
+        turned += spent * segment.turn[lane]
+    return moved, turned
 
 
 @kernel
@@ -91,7 +91,10 @@ def locate(segments: F32, offsets: F32, ahead: F32, poses: F32, facing: F32, now
     for index in range(len(ahead)):
         sums, pose = poses[index], rows(Pose, poses[index])
         if routed:
-            _along_route(segments[:-1], now, ahead[index], sums)
+            for lane in lanes_of(now):
+                moved, turned = _along_route(segments, now[lane] + ahead[index, lane], lane)
+                put(sums, lane, moved)
+                sums[_TURNED, lane] = turned
         for lane in lanes_of(now):
             time = now[lane] + ahead[index, lane]
             moved = times(max(time - onward.start[lane], f32(0)), at(rates, lane))
@@ -111,10 +114,12 @@ def mean_velocity(poses: F32, chord: float, lane: int) -> Vector:
 
 
 class Forecast:
-    def __init__(self, offsets: F32, ahead: F32, knots: int) -> None:
-        """Offsets are (xyz, lane); `ahead` is (time, lane), s. Only `knots` knots are read."""
+    def __init__(self, offsets: F32, ahead: F32, routed: bool = True) -> None:
+        """Offsets are (xyz, lane); `ahead` is (time, lane), s. The route is read if `routed`."""
         lanes = offsets.shape[1]
-        self.segments = zeros(knots + 1, len(Segment._fields), lanes)  # of the latest message
+        self.segments = zeros(
+            KNOTS * routed + 1, len(Segment._fields), lanes
+        )  # of the latest message
         self.poses = zeros(len(ahead), len(Pose._fields), lanes)
         self._cut = bind(_cut, self.segments, zeros(KNOT_FIELDS, lanes))
         self._locate = bind(locate, self.segments, offsets, aligned(ahead), self.poses)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from swarmlag.kernel import F32, I32, f32, i32, inline, kernel, u32, zeros
+from swarmlag.kernel import F32, I32, f32, i32, inline, kernel, lanes_of, scattered, u32, zeros
 from swarmlag.sim.protocol import Briefing
 from swarmlag.world.geometry import X, Y, Z, at, put, rotate
 from swarmlag.world.inbox import LEADER, Inbox, Own
@@ -19,23 +19,22 @@ def _displacement(
     step: int, back: int, dt: float, past: F32, ages: I32, pos: F32, vel: F32, entry: F32
 ) -> None:
     """Eq. 19, 23: the leader as its message has it, less the follower `ages` steps ago."""
-    slots, lanes = i32(len(past)), entry.shape[1]
+    slots = i32(len(past))
     now = i32((step - back) % slots)
-    for lane in range(lanes):
+    for lane in scattered(entry):
         slot = i32(now - ages[lane])
         put(entry, lane, at(past[u32(i32(slot + slots) if slot < 0 else slot)], lane))
     for axis in range(3):
-        for lane in range(lanes):
+        for lane in lanes_of(entry):
             earlier = pos[axis, lane] - f32(back * dt) * vel[axis, lane]
             entry[axis, lane] = earlier - entry[axis, lane]
 
 
 @inline
 def _turned(source: F32, facing: F32, turn: bool, target: F32) -> None:
-    for lane in range(target.shape[1]):
+    for lane in lanes_of(target):
         cos, sin = (facing[X, lane], -facing[Y, lane]) if turn else (f32(1), f32(0))
         target[X, lane], target[Y, lane] = rotate(source[X, lane], source[Y, lane], cos, sin)
-    for lane in range(target.shape[1]):
         target[Z, lane] = source[Z, lane]
 
 
@@ -58,9 +57,9 @@ def _observe(
 ) -> None:
     history, now, oldest, age = len(entries), past[step % len(past)], reach[0], reach[1]
     for axis in range(3):
-        for lane in range(pos.shape[1]):
+        for lane in lanes_of(pos):
             now[axis, lane] = pos[axis, lane]
-    for lane in range(pos.shape[1]):
+    for lane in lanes_of(pos):
         steps = i32(ages[LEADER, lane] * f32(1 / dt) + f32(0.5))
         age[lane] = min(max(steps, i32(0)), oldest[lane])
     for back in range(history if one_shift or step == 0 else 1):
@@ -74,7 +73,7 @@ def _observe(
 @kernel
 def turn_frame(vectors: F32, facing: F32, sign: float) -> None:
     """Turn vectors out of the heading frame (sign 1) or into it (-1), in place."""
-    for lane in range(vectors.shape[1]):
+    for lane in lanes_of(vectors):
         cos, sin = facing[X, lane], f32(sign) * facing[Y, lane]
         vectors[X, lane], vectors[Y, lane] = rotate(vectors[X, lane], vectors[Y, lane], cos, sin)
 

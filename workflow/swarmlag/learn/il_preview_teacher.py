@@ -18,7 +18,7 @@ from swarmlag.learn.il_preview_cases import CASE, case_with_inertia, case_withou
 from swarmlag.learn.optimum import Array, Inertia, best_path
 from swarmlag.learn.pairs import table_of, validation_size
 from swarmlag.store.columns import Columns, concatenate, select
-from swarmlag.world.inbox import KNOTS, LEADER, Inbox, Listening
+from swarmlag.world.inbox import LEADER, Inbox, Listening
 
 PAIRS_PER_ROLLOUT = 12
 _INERTIA_EVERY = 3  # rollouts
@@ -89,7 +89,7 @@ def _taught(lesson: _Lesson, seed: int, rollouts: list[int]) -> Columns:
     inbox, offsets, v_max, ramp = _unpack(rows)
     unit, times = time_unit(offsets, v_max, ramp), np.append(0, lesson.spans.cumsum())
     ages = np.array([rng.exponential(lesson.mean_age) for rng in rngs], np.float32) * unit
-    poses = Forecast(offsets, (times[:, None] * unit).astype(np.float32), KNOTS)(inbox, ages)
+    poses = Forecast(offsets, (times[:, None] * unit).astype(np.float32))(inbox, ages)
     samples = []
     for lane, rng in enumerate(rngs):
         length = float(unit[lane] * v_max[lane])
@@ -122,7 +122,7 @@ def pairs_of(rows: Columns, pairs: int) -> Columns:
         part = select(rows, block)
         inbox, offsets, v_max, ramp = _unpack(part)
         features = SlotFeatures(offsets, v_max, ramp)
-        poses = Forecast(offsets, features.times, KNOTS)(inbox, part["age"])
+        poses = Forecast(offsets, features.times)(inbox, part["age"])
         pos, vel = np.stack([part["x"], part["y"]]), np.stack([part["vx"], part["vy"]]) * v_max
         x.append(features(poses, inbox.pos, pos, vel))
         label = np.where(features.inert, part["ax"] + 1j * part["ay"], part["vx"] + 1j * part["vy"])

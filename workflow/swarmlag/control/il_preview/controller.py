@@ -17,7 +17,7 @@ from swarmlag.control.il_preview.features import INPUTS, SLOT_INPUTS, SlotFeatur
 from swarmlag.control.il_preview.handover import Handover
 from swarmlag.control.network import Network
 from swarmlag.control.pursuit import Pursuit
-from swarmlag.kernel import F32, f32, kernel, rows, zeros
+from swarmlag.kernel import F32, f32, kernel, lanes_of, rows, zeros
 from swarmlag.settings import Study
 from swarmlag.sim.protocol import Briefing
 from swarmlag.store.policy import Policy
@@ -34,12 +34,11 @@ _FLAT_OUT = 0.8  # of v_max: away from its slot the optimum flies flat out; a re
 @kernel
 def _advance(pos: F32, vel: F32, own: F32, slot: F32, leash: float, dt: float) -> None:
     """Move the reference a step on, but no further from the vehicle than `leash`."""
-    for lane in range(own.shape[1]):
+    for lane in lanes_of(own):
         x = pos[X, lane] + f32(dt) * vel[X, lane] - own[X, lane]
         y = pos[Y, lane] + f32(dt) * vel[Y, lane] - own[Y, lane]
         x, y, _ = saturate(x, y, f32(0), f32(leash))
         pos[X, lane], pos[Y, lane] = own[X, lane] + x, own[Y, lane] + y
-    for lane in range(own.shape[1]):
         pos[Z, lane] = slot[Z, lane]
 
 
@@ -47,7 +46,7 @@ def _advance(pos: F32, vel: F32, own: F32, slot: F32, leash: float, dt: float) -
 def _propose(output: F32, poses: F32, side: F32, push: F32, vel: F32, v_max: float) -> None:
     """Turn the output into a velocity. Where `push` is set, it is that much of a change."""
     now = rows(Pose, poses[0])
-    for lane in range(len(side)):
+    for lane in lanes_of(side):
         x, y = output[X, lane], output[Y, lane] * side[lane]
         scale = f32(v_max) / max(math.sqrt(x * x + y * y), f32(_FLAT_OUT))
         scale, kept = (push[lane], f32(1)) if push[lane] > 0 else (scale, f32(0))
@@ -58,7 +57,7 @@ def _propose(output: F32, poses: F32, side: F32, push: F32, vel: F32, v_max: flo
 
 @kernel
 def _blend(proposed: F32, silence: F32, timeout: float, pursuit: F32) -> None:
-    for lane in range(len(silence)):
+    for lane in lanes_of(silence):
         x, y, away = at(proposed, lane)
         away = clip(f32(2) * away - f32(0.5), f32(0), f32(1))
         away = away if silence[lane] <= f32(timeout) else f32(0)
@@ -71,7 +70,7 @@ def _ease(vel: F32, wish: F32, share: float, steps_late: F32, forward: F32) -> N
     """Change the reference's velocity. `forward` is where that trend is once the vehicle obeys."""
     for axis in range(3):
         late = steps_late[axis]
-        for lane in range(wish.shape[1]):
+        for lane in lanes_of(wish):
             change = f32(share) * (wish[axis, lane] - vel[axis, lane])
             vel[axis, lane] += change
             forward[axis, lane] = vel[axis, lane] + late * change

@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from swarmlag.control.forecast import Pose
-from swarmlag.kernel import F32, f32, kernel, rows, zeros
+from swarmlag.kernel import F32, f32, kernel, lanes_of, rows, zeros
 from swarmlag.world.geometry import X, Y, rotate
 from swarmlag.world.inbox import LEADER
 
@@ -36,12 +36,11 @@ def _describe(poses: F32, peers: F32, at: F32, times: F32, frame: F32, out: F32)
     now, side, per_length = rows(Pose, poses[0]), frame[0], frame[1]
     for index in range(len(times)):
         per_time, x, y = f32(1) / (times[index] + f32(0.1)), out[2 * index], out[2 * index + 1]
-        for axis in range(2):
-            for lane in range(len(side)):
-                away = peers[LEADER, axis, lane] - at[axis, lane] + poses[index, axis, lane]
-                out[2 * index + axis, lane] = away * per_length[lane] * per_time
-        for lane in range(len(side)):
-            a, b = rotate(x[lane], y[lane], now.cos[lane], -now.sin[lane])
+        for lane in lanes_of(side):
+            east = peers[LEADER, X, lane] - at[X, lane] + poses[index, X, lane]
+            north = peers[LEADER, Y, lane] - at[Y, lane] + poses[index, Y, lane]
+            east, north = east * per_length[lane] * per_time, north * per_length[lane] * per_time
+            a, b = rotate(east, north, now.cos[lane], -now.sin[lane])
             squeeze = f32(1) / (f32(1) + f32(0.5) * math.sqrt(a * a + b * b))
             x[lane], y[lane] = a * squeeze, b * squeeze * side[lane]
 
@@ -49,7 +48,7 @@ def _describe(poses: F32, peers: F32, at: F32, times: F32, frame: F32, out: F32)
 @kernel
 def _describe_motion(poses: F32, vel: F32, per_speed: F32, side: F32, out: F32) -> None:
     now = rows(Pose, poses[0])
-    for lane in range(len(side)):
+    for lane in lanes_of(side):
         x, y = rotate(vel[X, lane], vel[Y, lane], now.cos[lane], -now.sin[lane])
         out[SLOT_INPUTS + X, lane] = x * per_speed[lane]
         out[SLOT_INPUTS + Y, lane] = y * per_speed[lane] * side[lane]

@@ -6,7 +6,7 @@ import numpy as np
 
 from swarmlag import limits
 from swarmlag.errors import InputError
-from swarmlag.kernel import F32, F64, I32, f32, inline, kernel, rows, u32
+from swarmlag.kernel import F32, F64, I32, f32, inline, kernel, lanes_of, rows, scattered, u32
 from swarmlag.world.links.base import NOTHING, Links
 from swarmlag.world.links.queue import Queue, check_queue
 from swarmlag.world.scenario import Scenario
@@ -61,7 +61,7 @@ def _send(ticks: float, table: F64, fates: F32, first_hop: F32, sources: I32, tr
     for source in range(len(first_hop)):
         first_hop[source] = _fate(fates, radios, source, ticks + radios.phase[source])
     for peer in range(transit.shape[0]):
-        for lane in range(transit.shape[1]):
+        for lane in scattered(transit):
             transit[peer, lane] = first_hop[u32(sources[peer, lane])]
 
 
@@ -81,7 +81,7 @@ def _relay(ticks: float, table: F64, fates: F32, tick: float, sources: I32, tran
 @kernel
 def _to_steps(dt: float, extra: F32, transit: F32) -> None:
     for peer in range(transit.shape[0]):
-        for lane in range(transit.shape[1]):
+        for lane in lanes_of(transit):
             delay = transit[peer, lane]
             transit[peer, lane] = delay * f32(1 / dt) + extra[lane] if delay >= 0 else f32(NOTHING)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from swarmlag.kernel import F32, I32, f32, kernel, rows, u32
+from swarmlag.kernel import F32, I32, f32, kernel, lanes_of, rows, scattered, u32
 from swarmlag.limits import check_backlog
 from swarmlag.world.inbox import LEADER, Listening
 from swarmlag.world.links.base import NOTHING, Links
@@ -58,14 +58,14 @@ def _sort(
 @kernel
 def _spread(by_sender: F32, sources: I32, ages: F32) -> None:
     for peer in range(ages.shape[0]):
-        for lane in range(ages.shape[1]):
+        for lane in scattered(ages):
             ages[peer, lane] = by_sender[u32(sources[peer, lane])]
 
 
 @kernel
 def _overwrite(later: F32, ages: F32) -> None:
     for peer in range(ages.shape[0]):
-        for lane in range(ages.shape[1]):
+        for lane in lanes_of(ages):
             ages[peer, lane] = later[peer, lane] if later[peer, lane] >= 0 else ages[peer, lane]
 
 

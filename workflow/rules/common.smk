@@ -11,7 +11,7 @@ from swarmlag.pipeline.code import Files, hashes, library_hash
 from swarmlag.pipeline.folder import Folder, provenance
 from swarmlag.pipeline.inputs import fingerprint
 from swarmlag.pipeline.plan import plan_study
-from swarmlag.pipeline.recipe import STEP, Recipes
+from swarmlag.pipeline.recipe import STEP, Recipes, server_for
 from swarmlag.pipeline.report_kinds import has_papers_five, report_kind
 from swarmlag.pipeline.rounds import Rounds
 from swarmlag.store import table_file
@@ -19,6 +19,7 @@ from swarmlag.study.dotted import only
 from swarmlag.study.user_files import INPUTS, files_of, scene_of
 
 IMPORTED = __name__ is not None  # Snakemake sets it in a module only
+server = None if IMPORTED else server_for(workflow)
 STUDY_FILES = [] if IMPORTED else [Path(file) for file in workflow.configfiles]
 POINT = IMPORTED and config.get("point")  # its plan, where a sweep imports this workflow
 OVERRIDES = config if IMPORTED else workflow.config_settings.config

@@ -102,12 +102,12 @@ class Folder:
             )
         self._source = None  # the same study under another file name, which changes no result
 
-    def start(self) -> None:
+    def start(self, server: warm.Server | None) -> None:
         self._complete = False
         self._record()
         end_jobs_when_stopped()
-        if self._workflow.local_exec and not self._recipes.conda and sys.platform == "linux":
-            warm.start()
+        if server and self._workflow.local_exec:
+            server.open()
 
     def succeed(self) -> None:
         self._complete = True

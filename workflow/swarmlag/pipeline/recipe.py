@@ -19,11 +19,24 @@ from swarmlag.errors import InputError, plain_errors
 from swarmlag.home import PACKAGE
 from swarmlag.pipeline import SCRATCH
 from swarmlag.pipeline.code import Files, library_hash
+from swarmlag.pipeline.warm import Server
 from swarmlag.store.files import FORMAT_VERSION, VERSION_KEY, write_text
 
 # The paths are variables so that moving the installation does not count as a change of code.
 STEP = 'exec "$SWARMLAG_PYTHON" -P "$SWARMLAG_LAUNCH" {log:q} <<< {params.job:q}'
+_LAUNCHER = PACKAGE / "pipeline" / "launch.py"
 Recipe = dict[str, Any]
+
+
+def _uses_conda(workflow: Any) -> bool:
+    return any(method.name == "CONDA" for method in workflow.deployment_settings.deployment_method)
+
+
+def server_for(workflow: Any) -> Server | None:
+    """Unless no job of this run could use one."""
+    runs_jobs = workflow.is_main_process and not workflow.output_settings.dryrun
+    usable = runs_jobs and not _uses_conda(workflow) and sys.platform == "linux"
+    return Server(_LAUNCHER) if usable else None
 
 
 class Recipes:
@@ -35,10 +48,8 @@ class Recipes:
         self.folder, self._whole, self._prefix = Path(root), self, ""
         # Snakemake reruns a job that has an input newer than its outputs, and this one always is.
         self._started = f"{SCRATCH}/{Path(root).name}.recipe-changed"
-        methods = workflow.deployment_settings.deployment_method
-        self.conda = any(method.name == "CONDA" for method in methods)
-        os.environ["SWARMLAG_PYTHON"] = "python" if self.conda else sys.executable
-        os.environ["SWARMLAG_LAUNCH"] = str(PACKAGE / "pipeline" / "launch.py")
+        os.environ["SWARMLAG_PYTHON"] = "python" if _uses_conda(workflow) else sys.executable
+        os.environ["SWARMLAG_LAUNCH"] = str(_LAUNCHER)
 
     def within(self, rules: Any, point: Any) -> "Recipes":
         """For the rules of a point of this sweep, whose jobs are planned along with ours."""

@@ -8,6 +8,7 @@ import atexit
 import gc
 import json
 import os
+import select
 import socket
 import sys
 from collections.abc import Callable
@@ -18,24 +19,38 @@ from typing import NoReturn
 
 _ADDRESS = "SWARMLAG_WARM"  # the environment variable that holds the socket's path
 _PIPE_BYTES = 2**16
+# Imported in this order, until the jobs are planned.
+_COMMON = "pyarrow.parquet", "pandas", "pandera.pandas", "numba", "matplotlib.figure", "seaborn"
 Run = Callable[[Path, str], int]  # from a log's path and a job to its exit status
 
 
-def start() -> None:
-    """For as long as this process lives. Where that cannot be done, each job runs by itself."""
-    import subprocess
-    import tempfile
+class Server:
+    """For as long as this process lives."""
 
-    with suppress(OSError), socket.socket(socket.AF_UNIX) as listener:
-        folder = tempfile.TemporaryDirectory(prefix="swarmlag-")  # only this user may enter it
-        atexit.register(folder.cleanup)
-        listener.bind(f"{folder.name}/jobs")
-        listener.listen()
-        command = [sys.executable, "-P", os.environ["SWARMLAG_LAUNCH"]]
-        server = subprocess.Popen(command, stdin=listener.fileno())
-        os.environ[_ADDRESS] = listener.getsockname()
-        atexit.register(server.wait)
-        atexit.register(hand_over, None)
+    def __init__(self, launcher: Path) -> None:
+        """It starts on its imports at once, while the jobs are still being planned."""
+        import subprocess
+
+        self._line, theirs = socket.socketpair()
+        with theirs:
+            command = [sys.executable, "-P", str(launcher)]
+            self._process = subprocess.Popen(command, stdin=theirs.fileno())
+        atexit.register(self._process.wait)
+        atexit.register(self._process.kill)
+
+    def open(self) -> None:
+        """To the jobs that are started from now on. Where that fails, each runs by itself."""
+        import tempfile
+
+        with suppress(OSError), socket.socket(socket.AF_UNIX) as listener:
+            folder = tempfile.TemporaryDirectory(prefix="swarmlag-")  # only this user may enter it
+            atexit.register(folder.cleanup)
+            listener.bind(f"{folder.name}/jobs")
+            listener.listen()
+            socket.send_fds(self._line, [b"."], [listener.fileno()])
+            os.environ[_ADDRESS] = listener.getsockname()
+            atexit.register(self._process.wait)  # this comes before the kill
+            atexit.register(hand_over, None)
 
 
 def hand_over(request: list[str] | None) -> int | None:
@@ -56,6 +71,10 @@ def _prepare(job: str, late_imports: int) -> None:
     names = [f"swarmlag.pipeline.steps.{json.loads(job)['recipe']['step']}"]
     with suppress(BlockingIOError):
         names += os.read(late_imports, _PIPE_BYTES).decode().split()
+    _load(names)
+
+
+def _load(names: list[str]) -> None:
     for name in names:
         with suppress(Exception):  # a job that needs it will meet this again, and report it
             import_module(name)
@@ -77,11 +96,21 @@ def _work(run: Run, request: list[str], client: socket.socket, late_imports: int
         os._exit(0)
 
 
+def _await_listener() -> list[int]:
+    """It comes by standard input, unless the run ends first."""
+    with socket.socket(fileno=os.dup(0)) as line:
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        for name in _COMMON:
+            if not select.select([line], [], [], 0)[0]:
+                _load([name])
+        return socket.recv_fds(line, 1, 1)[1]
+
+
 def serve(run: Run) -> None:
-    """Take requests, each a log's path and a job, from the socket that is the standard input."""
-    listener = socket.socket(fileno=os.dup(0))
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    reported, report = os.pipe2(os.O_NONBLOCK)
+    """Take requests, each a log's path and a job."""
+    if not (given := _await_listener()):
+        return
+    listener, (reported, report) = socket.socket(fileno=given[0]), os.pipe2(os.O_NONBLOCK)
     while True:
         with listener.accept()[0] as client, client.makefile("rb") as lines:
             if request := json.loads(lines.readline() or "[]"):

@@ -61,13 +61,8 @@ def flights():
     vehicles = {"ours": {"preset": "arducopter"}, "theirs": {"preset": "multirotor", "v_max": 10}}
 
     def rate(name):
-        command = (
-            sys.executable,
-            "-P",
-            "-c",
-            FLIGHTS,
-            json.dumps(study | {"vehicle": vehicles[name]}),
-        )
+        settings = json.dumps(study | {"vehicle": vehicles[name]})
+        command = sys.executable, "-P", "-c", FLIGHTS, settings
         variables = os.environ | {"PYTHONPATH": versions()[name]}
         return float(subprocess.check_output(command, env=variables))
 

@@ -1,6 +1,8 @@
 """What kernels rely on in Numba and LLVM. If it broke, they would be ten times slower or wrong."""
 
+import gc
 import re
+import weakref
 from typing import NamedTuple
 
 import numba
@@ -57,3 +59,16 @@ def test_a_bound_kernel_sees_its_arrays_change_and_keeps_each_callers_types():
     assert [first(2.0), second(2.0), second(3.0)] == [0, 1.2, 1.3]
     single[:] = 2, 5
     assert first(3.0) == 11
+
+
+def test_a_bound_kernel_that_is_never_called_frees_its_arrays_at_once():
+    """Jobs seldom collect garbage, and the messages in flight can take hundreds of megabytes."""
+    array = zeros(3)
+    watched = weakref.ref(array)
+    gc.disable()
+    try:
+        bind(shuffling(lanes_of), array)
+        del array
+        assert watched() is None
+    finally:
+        gc.enable()

@@ -22,10 +22,8 @@ QUIET = {"position_noise": 0, "gust": 0}
 def fleet_after(steps, wish, runs=1, n_uavs=2, dt=0.1, wind=None, **vehicle):
     world = scenario(vehicle=vehicle, dt=dt, wind=wind, grid={"delay": 1}, mission={"speed": 0.8})
     fleet, believed = Fleet(world, Batch.of(n_uavs, [(5, 0)], range(runs))), describe(world.study)
-    shaping, wishes = (
-        Shaping(believed, fleet.own),
-        np.tile(np.float32(wish)[:, None], fleet.pos.shape[1]),
-    )
+    shaping = Shaping(believed, fleet.own)
+    wishes = np.tile(np.float32(wish)[:, None], fleet.pos.shape[1])
     for step in range(steps):
         shaping.send(wishes, dt)
         fleet.move(step)

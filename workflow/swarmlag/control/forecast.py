@@ -117,9 +117,7 @@ class Forecast:
     def __init__(self, offsets: F32, ahead: F32, routed: bool = True) -> None:
         """Offsets are (xyz, lane); `ahead` is (time, lane), s. The route is read if `routed`."""
         lanes = offsets.shape[1]
-        self.segments = zeros(
-            KNOTS * routed + 1, len(Segment._fields), lanes
-        )  # of the latest message
+        self.segments = zeros(KNOTS * routed + 1, len(Segment._fields), lanes)
         self.poses = zeros(len(ahead), len(Pose._fields), lanes)
         self._cut = bind(_cut, self.segments, zeros(KNOT_FIELDS, lanes))
         self._locate = bind(locate, self.segments, offsets, aligned(ahead), self.poses)

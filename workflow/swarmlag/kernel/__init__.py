@@ -9,6 +9,7 @@ or unpacking.
 
 import math
 import operator
+import weakref
 from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
@@ -61,10 +62,11 @@ def bind(function: Any, *given: Any) -> Callable[..., Any]:
         result = function(*arguments)
         if len(function.overloads) == 1:
             (compiled,) = function.overloads.values()
-            call.__setstate__((compiled.entry_point, given, None, None))
+            itself.__setstate__((compiled.entry_point, given, None, None))
         return result
 
-    call: Any = partial(first, *given)
+    call = partial(first, *given)
+    itself: Any = weakref.proxy(call)  # a cycle would keep the arrays until the next collection
     return call
 
 

@@ -83,14 +83,13 @@ class _Lower(Lower):
         """Hints go on the jumps back. LLVM would drop an empty block, and its hints with it."""
         module, header = self.module, entry.terminator.operands[0]
         loop, procedure = _Distinct(module), ir.FunctionType(ir.VoidType(), [])
+        nothing = module.declare_intrinsic("llvm.sideeffect", (), procedure)
         loop.operands = loop, *(module.add_metadata([f"llvm.loop.{k}", hints[k]]) for k in hints)
         for block in self.function.blocks:
             if block is not entry and header in getattr(block.terminator, "operands", ()):
                 block.terminator.set_metadata("llvm.loop", loop)
                 with self.builder.goto_block(block):
-                    self.builder.call(
-                        module.declare_intrinsic("llvm.sideeffect", (), procedure), []
-                    )
+                    self.builder.call(nothing, [])
 
     def post_lower(self) -> None:
         super().post_lower()

@@ -183,13 +183,8 @@ class Metrics:
         slots = scenario.offsets(batch.n_uavs, 1.0)
         # The least distance between the slots of two UAVs whose numbers differ by 1, 2, and so on.
         apart = [np.linalg.norm(slots[n:] - slots[:-n], axis=1).min() for n in range(1, len(slots))]
-        given = (
-            poses,
-            offsets,
-            span,
-            np.array(apart, f32),
-            aligned(batch.per_lane(batch.d_sep), f32),
-        )
+        d_sep = aligned(batch.per_lane(batch.d_sep), f32)
+        given = poses, offsets, span, np.array(apart, f32), d_sep
         self._uavs, self._totals = PerUav(*per_uav), PerRun(*per_run)
         self._uavs.closest[:], self._totals.peak[:] = np.inf, -1
         self._age_sums = zeros(len(held), dtype=float)

@@ -79,7 +79,7 @@ class Fleet:
         sensed = own.pos, own.vel, leader.pos, leader.vel
         self._arrive = bind(_arrive, path, *curves, self._ground, self.pos, *sensed)
         self._arrive(0, 0.0, calm, calm, 0.0, 0.0, 0.0)
-        own.vel[:] = 0
+        own.vel[:] = 0  # no gust has moved them yet
 
     def move(self, step: int) -> None:
         """Go from `step` to the next, under `own.command`."""

@@ -124,9 +124,8 @@ class Radio:
         rules, leader, own = (listening.freshest, between, study.dt), fleet.leader, fleet.own
         kept = sent, links.sources, skew, held, places, shares
         self._broadcast = bind(_broadcast, leader.pos, leader.vel, own.pos, own.vel, sent)
-        self._receive = bind(
-            _receive, *rules, *kept, inbox.pos, inbox.vel, inbox.age, inbox.silence
-        )
+        received = inbox.pos, inbox.vel, inbox.age, inbox.silence
+        self._receive = bind(_receive, *rules, *kept, *received)
         self._leader = LeaderMessages(scenario, listening, between, self.held, inbox)
 
     def exchange(self, step: int) -> Inbox:

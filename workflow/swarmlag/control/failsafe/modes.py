@@ -169,12 +169,8 @@ def decide(
     `formations` are the slots as (run, xyz, uav), and `uavs` says which of them each lane is.
     """
     aisle, step, rules = rows(Aisle, aisles), rows(Step, steps), rows(Rules, rules_)
-    state, orders, own, was = (
-        rows(State, states),
-        rows(Orders, orders_),
-        (pos, vel),
-        positions[LEADER],
-    )
+    state, orders = rows(State, states), rows(Orders, orders_)
+    own, was = (pos, vel), positions[LEADER]
     if not _listen(ages, silence, rules, state, orders.x):
         return False
     clear(orders_)

@@ -99,10 +99,7 @@ class Failsafe:
             np.ascontiguousarray(ways[..., of_run.ravel()].reshape(-1, lanes), np.float32),
             np.ascontiguousarray(np.tile(steps[:, of_run.ravel()], len(uavs))),
         )
-        states, self._orders = (
-            zeros(len(State._fields), lanes),
-            zeros(len(Orders._fields), lanes),
-        )
+        states, self._orders = (zeros(len(each._fields), lanes) for each in (State, Orders))
         self.state, self._at_rest, self._started = State(*states), zeros(3, lanes), False
         self._decide = bind(decide, *plans, states, self._orders)
         self._build, self._guard = build, guard

@@ -120,15 +120,14 @@ class Filter:
         heights, seen, trend = (zeros(len(each._fields), lanes) for each in (Height, Seen, Trend))
         work = heights, seen, trend, zeros(len(pairs), len(Bound._fields), lanes)
         self._controller, self._shown, self._advice = controller, Own(lanes), Advice(lanes)
-        shown, self._shown.advice = (self._shown.pos, self._shown.vel), self._advice
+        self._shown.advice = self._advice
+        shown = self._shown.pos, self._shown.vel
         self._hide_lift = bind(_hide_lift, followers, constants, heights, *shown)
         self._filter = bind(_filter, followers, pairs, constants, passes, *work, self._advice.doubt)
 
     def command(self, own: Own, inbox: Inbox) -> F32:
-        known, self._shown.command = (
-            (own.pos, own.vel, inbox.pos, inbox.vel, inbox.age),
-            own.command,
-        )
+        known = own.pos, own.vel, inbox.pos, inbox.vel, inbox.age
+        self._shown.command = own.command
         self._hide_lift(*known, inbox.silence)
         wish, told = self._controller.command(self._shown, inbox), self._advice.foreseen
         leader = (told.pos, told.vel) if told else (inbox.pos[LEADER], inbox.vel[LEADER])

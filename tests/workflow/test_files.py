@@ -3,7 +3,9 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
+from pandera.pandas import Column, DataFrameSchema
 
 from swarmlag.errors import InputError
 from swarmlag.home import PACKAGE
@@ -12,7 +14,7 @@ from swarmlag.store import schemas
 from swarmlag.store.files import writing
 from swarmlag.store.objects import read_object, write_object
 from swarmlag.store.policy import read_policy
-from swarmlag.store.tables import read_table
+from swarmlag.store.tables import read_table, write_table
 from swarmlag.study.resolve import resolve
 from swarmlag.study.user_files import read_file
 from swarmlag.world.waypoints import Waypoints
@@ -40,6 +42,15 @@ def test_a_damaged_file_is_named(built, tmp_path, name, damage):
     path.write_bytes(DAMAGE[damage]((built / name).read_bytes()))
     with pytest.raises(InputError, match=re.escape(f"{path} is damaged")):
         READERS[name](path)
+
+
+def test_text_in_a_table_comes_back_as_written_and_a_blank_number_as_missing(tmp_path):
+    schema = DataFrameSchema(
+        {"name": Column(str), "size": Column(float, nullable=True)}, coerce=True
+    )
+    table = pd.DataFrame({"name": ["", "NA", "None", "007"], "size": [np.nan, np.inf, 0.1, 7]})
+    write_table(tmp_path / "table.csv", table, schema)
+    pd.testing.assert_frame_equal(read_table(tmp_path / "table.csv", schema), table)
 
 
 def test_a_table_of_a_later_format_is_refused(built, tmp_path):

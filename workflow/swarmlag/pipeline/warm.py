@@ -19,8 +19,9 @@ from typing import NoReturn
 
 _ADDRESS = "SWARMLAG_WARM"  # the environment variable that holds the socket's path
 _PIPE_BYTES = 2**16
-# Imported in this order, until the jobs are planned.
-_COMMON = "pyarrow.parquet", "pandas", "pandera.pandas", "numba", "matplotlib.figure", "seaborn"
+# Imported in this order, until the jobs are planned. NumPy comes first, as in every step: under
+# conda it brings the C++ library that PyTorch needs, where a wheel would bring the system's.
+_COMMON = "numpy", "pandas", "pandera.pandas", "numba", "matplotlib.figure", "seaborn"
 Run = Callable[[Path, str], int]  # from a log's path and a job to its exit status
 
 

@@ -54,13 +54,21 @@ def _checked(table: pd.DataFrame, schema: DataFrameSchema) -> pd.DataFrame:
     return schema.validate(table)[list(schema.columns)]
 
 
+def _read_csv(path: Path, schema: DataFrameSchema) -> pd.DataFrame:
+    """Text stays as it was written, even if it is empty or says NA. Any other blank is missing."""
+    text = {name: str for name, column in schema.columns.items() if "str" in str(column.dtype)}
+    blanks = {name: [""] for name in (*schema.columns, ROWS_KEY, VERSION_KEY) if name not in text}
+    return pd.read_csv(
+        path, dtype=text, keep_default_na=False, na_values=blanks, float_precision="round_trip"
+    )
+
+
 def read_table(path: Path, schema: DataFrameSchema, swept: Iterable[str] = ()) -> pd.DataFrame:
     schema = _swept(schema, swept)
     with reading(path):
         if path.suffix == ".parquet":
             return _checked(read_arrow(path).to_pandas(use_threads=False), schema)
-        text = [name for name, column in schema.columns.items() if "str" in str(column.dtype)]
-        table = pd.read_csv(path, converters=dict.fromkeys(text, str), float_precision="round_trip")
+        table = _read_csv(path, schema)
         versions, lengths = table.pop(VERSION_KEY), table.pop(ROWS_KEY)
         if table.empty or versions.hasnans or (lengths != len(table)).any():
             raise ValueError("it does not have the rows that were written")

@@ -6,7 +6,7 @@ from swarmlag.control.acceleration import accelerate
 from swarmlag.kernel import F32, bind, f32, inline, kernel, lanes_of, zeros
 from swarmlag.settings import Study
 from swarmlag.sim.protocol import Briefing
-from swarmlag.world.geometry import Vector, X, Y, at, dot, minus, plus, put, rotate, times
+from swarmlag.world.geometry import Vector, X, Y, at, dot, minus, plus, put, times, yawed
 from swarmlag.world.inbox import LEADER, Inbox, Own
 
 
@@ -23,8 +23,7 @@ def _field(
 ) -> None:
     """Eq. 16, on delayed positions as in Eq. 11–12. The leader repels too."""
     for lane in lanes_of(pos):
-        (forward, left, up), own = at(offsets, lane), at(pos, lane)
-        offset = (*rotate(forward, left, facing[X, lane], facing[Y, lane]), up)
+        own, offset = at(pos, lane), yawed(at(offsets, lane), facing[X, lane], facing[Y, lane])
         pull = times(f32(k_att), plus(minus(at(peers[LEADER], lane), own), offset))
         put(u, lane, plus(pull, _push(own, at(peers[LEADER], lane), k_rep, eps)))
     for index in range(LEADER + 1, len(peers)):

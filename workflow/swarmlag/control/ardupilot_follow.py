@@ -11,7 +11,7 @@ from typing import NamedTuple
 from swarmlag.kernel import F32, bind, f32, inline, kernel, lanes_of, rows, zeros
 from swarmlag.settings import Study
 from swarmlag.sim.protocol import Briefing
-from swarmlag.world.geometry import X, Y, at, minus, norm, put, rotate
+from swarmlag.world.geometry import X, Y, at, minus, norm, plus, put, yawed
 from swarmlag.world.inbox import LEADER, Inbox, Own
 
 _TIMEOUT = 3.0  # s after the leader's last position, at which it stops
@@ -73,9 +73,7 @@ def _command(
         x, y, z = minus(at(leader_pos, lane), at(own, lane))
         x, y, z = x + vx * time, y + vy * time, z + vz * time
         following = f32(time <= f32(_TIMEOUT) and norm(x, y, z) <= f32(_FURTHEST))
-        forward, left, up = at(offsets, lane)
-        east, north = rotate(forward, left, facing[X, lane], facing[Y, lane])
-        x, y, z = x + east, y + north, z + up
+        x, y, z = plus((x, y, z), yawed(at(offsets, lane), facing[X, lane], facing[Y, lane]))
         level = _pull(norm(x, y, f32(0)), f32(gain), _LEVEL_BRAKING)
         vz += z * _pull(abs(z), f32(gain), _VERTICAL_BRAKING)
         put(

@@ -8,7 +8,20 @@ import math
 from typing import NamedTuple
 
 from swarmlag.kernel import F32, aligned, bind, clear, f32, inline, kernel, lanes_of, rows, zeros
-from swarmlag.world.geometry import Vector, X, Y, at, clip, cos_sin, minus, plus, put, rotate, times
+from swarmlag.world.geometry import (
+    Vector,
+    X,
+    Y,
+    at,
+    clip,
+    cos_sin,
+    minus,
+    plus,
+    put,
+    rotate,
+    times,
+    yawed,
+)
 from swarmlag.world.inbox import KNOT_FIELDS, KNOT_POS, KNOT_TIME, KNOTS, LEADER, Inbox
 
 BLIND_TURN = math.pi / 4  # a turn under way is assumed to go on for at most this angle
@@ -102,8 +115,7 @@ def locate(segments: F32, offsets: F32, ahead: F32, poses: F32, facing: F32, now
             if routed:
                 moved, turned = plus(at(sums, lane), moved), sums[_TURNED, lane] + turned
             cos, sin = rotate(*cos_sin(turned), facing[X, lane], facing[Y, lane])
-            forward, left, up = at(offsets, lane)
-            put(sums, lane, plus(moved, (*rotate(forward, left, cos, sin), up)))
+            put(sums, lane, plus(moved, yawed(at(offsets, lane), cos, sin)))
             pose.cos[lane], pose.sin[lane] = cos, sin
 
 

@@ -10,7 +10,7 @@ from swarmlag.sim.hazards import Hazards, watch
 from swarmlag.store.columns import Columns
 from swarmlag.world.batch import Batch
 from swarmlag.world.downwash import WAKE_DEPTH
-from swarmlag.world.geometry import X, Y, Z, at, clip, dot, minus, norm, plus, put, rotate, times
+from swarmlag.world.geometry import X, Y, Z, at, clip, dot, minus, norm, plus, put, times, yawed
 from swarmlag.world.scenario import Scenario
 
 _LARGE = 16  # followers, from which it pays to skip the pairs that are far apart
@@ -49,9 +49,7 @@ def _errors(leader: F64, facing: F64, pos: F64, offsets: F32, now: F32, uavs: Pe
     for lane in lanes_of(pos):
         east, north, above = minus(at(pos, lane), origin)
         x, y, z = f32(east), f32(north), f32(above)
-        forward, left, up = at(offsets, lane)
-        dx, dy = rotate(forward, left, cos, sin)
-        error = norm(x - dx, y - dy, z - up)
+        error = norm(*minus((x, y, z), yawed(at(offsets, lane), cos, sin)))
         put(now, u64(runs + lane), (x, y, z))
         uavs.error[lane], uavs.offset[lane] = error, math.sqrt(x * x + y * y)
         uavs.worst[lane] = max(uavs.worst[lane], error)

@@ -35,7 +35,9 @@ def _drop_out(
     runs = len(uavs)
     for run in range(runs):
         start, end, out = starts[run], ends[run], uavs[run] * runs + run
-        for lane in range(run, ages.shape[1] if start <= step <= end + longest else 0, runs):
+        if not start <= step <= end + longest:
+            continue
+        for lane in range(run, ages.shape[1], runs):
             deaf = runs + lane == out and step < end
             for peer in range(len(ages)):
                 if deaf or (sources[peer, lane] == out and start <= step - ages[peer, lane] < end):

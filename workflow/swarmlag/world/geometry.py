@@ -53,6 +53,12 @@ def rotate(x: float, y: float, cos: float, sin: float) -> tuple[float, float]:
 
 
 @inline
+def yawed(vector: Vector, cos: float, sin: float) -> Vector:
+    """The same for one that has a height, such as a slot's offset."""
+    return *rotate(vector[X], vector[Y], cos, sin), vector[Z]
+
+
+@inline
 def norm(x: float, y: float, z: float) -> float:
     return math.sqrt(x * x + y * y + z * z)
 

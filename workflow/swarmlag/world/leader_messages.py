@@ -54,7 +54,7 @@ def _hear_heading(
 def _know_heading(table: F32, heading: F32, facing: F32, turn: F32, step: int) -> None:
     yaw = rows(Yaw, table)
     if step and yaw.heading[step] == heading[0] and yaw.turn[step] == turn[0] == 0:
-        return
+        return  # the inbox has it from the last step
     now = yaw.heading[step], yaw.turn[step], yaw.cos[step], yaw.sin[step]
     for lane in lanes_of(heading):
         heading[lane], turn[lane], facing[X, lane], facing[Y, lane] = now

@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from swarmlag.kernel import F32, F64, I32, U32, aligned
+from swarmlag.kernel import F32, F64, I32, U32, aligned, kernel, scattered, u32
 from swarmlag.world.batch import Batch
 from swarmlag.world.fleet import Fleet
 from swarmlag.world.inbox import Listening
@@ -57,6 +57,14 @@ class Links:
         return aligned(
             np.tile(self.batch.per_lane(np.asarray(by_run)), (self.peers, 1)), np.float32
         )
+
+
+@kernel
+def spread(by_source: F32, sources: I32, by_link: F32) -> None:
+    """Give each link its sender's value."""
+    for peer in range(len(by_link)):
+        for lane in scattered(by_link):
+            by_link[peer, lane] = by_source[u32(sources[peer, lane])]
 
 
 class Link(Protocol):

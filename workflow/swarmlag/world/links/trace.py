@@ -6,8 +6,8 @@ import numpy as np
 
 from swarmlag import limits
 from swarmlag.errors import InputError
-from swarmlag.kernel import F32, F64, I32, f32, inline, kernel, lanes_of, rows, scattered, u32
-from swarmlag.world.links.base import NOTHING, Links
+from swarmlag.kernel import F32, F64, I32, f32, inline, kernel, lanes_of, rows
+from swarmlag.world.links.base import NOTHING, Links, spread
 from swarmlag.world.links.queue import Queue, check_queue
 from swarmlag.world.scenario import Scenario
 from swarmlag.world.timing import SLACK
@@ -55,14 +55,11 @@ def _fate(fates: F32, radios: _Radios, source: int, ticks: float) -> float:
 
 
 @kernel
-def _send(ticks: float, table: F64, fates: F32, first_hop: F32, sources: I32, transit: F32) -> None:
-    """Each link's delay in seconds, by its sender's radio."""
+def _send(ticks: float, table: F64, fates: F32, first_hop: F32) -> None:
+    """Each sender's delay in seconds."""
     radios = rows(_Radios, table)
     for source in range(len(first_hop)):
         first_hop[source] = _fate(fates, radios, source, ticks + radios.phase[source])
-    for peer in range(transit.shape[0]):
-        for lane in scattered(transit):
-            transit[peer, lane] = first_hop[u32(sources[peer, lane])]
 
 
 @kernel
@@ -109,7 +106,8 @@ class Trace(Queue):
     def send(self, number: int, transit: F32) -> None:
         fates, sources = self._fates, self._sources
         ticks = number * self.period * self._dt / fates.tick
-        _send(ticks, self._radios, fates.delay, self._first_hop, sources, transit)
+        _send(ticks, self._radios, fates.delay, self._first_hop)
+        spread(self._first_hop, sources, transit)
         if self._relay:
             _relay(ticks, self._radios, fates.delay, fates.tick, sources, transit)
         _to_steps(self._dt, self._extra, transit)

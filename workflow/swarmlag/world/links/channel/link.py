@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from swarmlag.kernel import F32, I32, f32, kernel, lanes_of, rows, scattered, u32
+from swarmlag.kernel import F32, I32, f32, kernel, lanes_of, rows
 from swarmlag.limits import check_backlog
 from swarmlag.world.inbox import LEADER, Listening
-from swarmlag.world.links.base import NOTHING, Links
+from swarmlag.world.links.base import NOTHING, Links, spread
 from swarmlag.world.links.channel.stations import DELIVERED, I64, Messages
 from swarmlag.world.links.channel.traffic import SECOND, Offer, Traffic
 from swarmlag.world.links.loss import Loss, check_loss
@@ -56,13 +56,6 @@ def _sort(
 
 
 @kernel
-def _spread(by_sender: F32, sources: I32, ages: F32) -> None:
-    for peer in range(ages.shape[0]):
-        for lane in scattered(ages):
-            ages[peer, lane] = by_sender[u32(sources[peer, lane])]
-
-
-@kernel
 def _overwrite(later: F32, ages: F32) -> None:
     for peer in range(ages.shape[0]):
         for lane in lanes_of(ages):
@@ -91,7 +84,7 @@ class Channel:
         used = _sort(self._traffic.advance(step * self._dt), *self._sorting, self.waited)
         for row in range(max(used, 1)):
             ages = self._later if row else self._ages
-            _spread(self._by_sender[row], self._sources, ages)
+            spread(self._by_sender[row], self._sources, ages)
             self._loss.strike(step * len(self._by_sender) + row, ages)
             if row:
                 _overwrite(ages, self._ages)
